@@ -1,0 +1,264 @@
+"""Distances from six query rows to a few hundred packed rows: the core of every pairwise kernel.
+
+`pack_lanes` transposes rows so that each lies in one vector lane. `fill_strip` then leaves their
+distances to six queries in `Workspace.strip`, for the caller to sum or search.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastclust._kernels import tile
+from fastclust._kernels.compiling import helper, kernel
+from fastclust._kernels.tile import ROW_BYTES, ROWS
+from fastclust._types import Array, Buffer
+
+MAX_LANES = 512
+# Up to this many columns, differences cost no more than dot products.
+_FEW_COLUMNS = 6
+# Sums restart after this many columns, which bounds the rounding error in float32.
+_DEPTH = 256
+_NO_WEIGHTS = np.empty(0)
+_NO_CELLS = np.empty(0, np.int32)
+
+MANHATTAN, CHEBYSHEV, MINKOWSKI, HAMMING, JACCARD = range(5)
+
+
+class Metric(NamedTuple):
+    """A metric other than Euclidean, which is None so that it compiles alone."""
+
+    kind: int
+    exponent: float = 1.0
+
+
+class Side(NamedTuple):
+    """The rows X[rows] * scale. Cells never decrease; empty weights are all 1."""
+
+    X: Array
+    rows: Array
+    scale: Any
+    cells: Array
+    weights: Array
+
+    @property
+    def dtype(self) -> Any:
+        return self.X.dtype
+
+
+def side(
+    X: Array, rows: Array, scale: float, cells: Array | None = None, weights: Array | None = None
+) -> Side:
+    """Build a Side with the one set of types that the kernels are compiled for."""
+    frozen = X.view()
+    frozen.flags.writeable = False
+    return Side(
+        frozen,
+        rows.astype(np.int64),
+        X.dtype.type(scale),
+        _NO_CELLS if cells is None else cells.astype(np.int32),
+        _NO_WEIGHTS if weights is None else weights.astype(np.float64),
+    )
+
+
+class Workspace(NamedTuple):
+    """Scratch memory for one thread. A panel is one tile wide and one row of X deep."""
+
+    panels: Array
+    centred_panels: Array
+    lane_norms: Array
+    lane_weights: Array
+    origin: Array
+    queries: Array
+    centred_queries: Array
+    query_norms: Array
+    strip: Array
+
+
+def aligned_empty(shape: tuple[int, int], dtype: Any) -> Array:
+    """Allocate on a cache-line boundary, so that no vector load straddles two."""
+    size = shape[0] * shape[1]
+    memory = np.empty(size + 16, dtype)
+    start = -memory.ctypes.data % 64 // memory.itemsize
+    return memory[start : start + size].reshape(shape)
+
+
+def workspace(lanes: Side) -> Workspace:
+    """Allocate scratch memory for the rows of `lanes`, MAX_LANES at a time."""
+    dtype, n_columns = lanes.dtype, lanes.X.shape[1]
+    width = ROW_BYTES // dtype.itemsize
+    n_panels = -(-min(len(lanes.rows), MAX_LANES) // width)
+    depth = n_panels * n_columns
+    panels = aligned_empty((2 * depth, width), dtype)
+    # A spare panel of zeros lets a masked load run past the last lane.
+    by_lane = aligned_empty((ROWS + 2, (n_panels + 1) * width), dtype)
+    by_lane.fill(0)
+    by_column = np.empty((2 * ROWS + 1, n_columns), dtype)
+    return Workspace(
+        panels[:depth],
+        panels[depth:],
+        by_lane[-1:],
+        by_lane[-2:-1],
+        by_column[-1],
+        by_column[:ROWS],
+        by_column[ROWS:-1],
+        np.empty((ROWS, 1), dtype),
+        by_lane[:ROWS],
+    )
+
+
+@helper
+def _centre(x: Array, scale: float, space: Workspace, slot: int) -> float:
+    """Put a row into a query slot, as it is and centred; return its centred squared norm."""
+    norm = 0.0
+    for j in range(len(x)):
+        value = x[j] * scale
+        offset = value - space.origin[j]
+        space.queries[slot, j] = value
+        space.centred_queries[slot, j] = offset
+        norm += np.float64(offset) * offset
+    return norm
+
+
+@helper
+def pack_lanes(lanes: Side, start: int, stop: int, space: Workspace) -> None:
+    """Pack up to MAX_LANES rows, as they are and centred on their mean. The last one pads."""
+    X, count = lanes.X, stop - start
+    n_columns, width = X.shape[1], ROW_BYTES // X.itemsize
+    share = X.dtype.type(1 / count)
+    for j in range(n_columns):
+        space.origin[j] = 0
+    for position in range(start, stop):
+        row = lanes.rows[position]
+        for j in range(n_columns):
+            space.origin[j] += X[row, j] * lanes.scale * share
+    for lane in range((count + width - 1) // width * width):
+        position = start + lane if lane < count else stop - 1
+        row, top, offset = lanes.rows[position], lane // width * n_columns, lane % width
+        space.lane_weights[0, lane] = lanes.weights[position] if len(lanes.weights) else 1.0
+        space.lane_norms[0, lane] = _centre(X[row], lanes.scale, space, np.int64(0))
+        for j in range(n_columns):
+            space.panels[np.uint64(top + j), offset] = space.queries[0, j]
+            space.centred_panels[np.uint64(top + j), offset] = space.centred_queries[0, j]
+
+
+@helper
+def _euclidean(space: Workspace, top: int, lane: int) -> Any:
+    n_columns = len(space.origin)
+    zero = tile.filled(space.strip, 0.0)
+    if n_columns > _FEW_COLUMNS:
+        lane_norms = tile.repeat_row(space.lane_norms, 0, lane)
+        squares = tile.repeat_column(space.query_norms, 0, 0) + lane_norms
+        for first in range(0, n_columns, _DEPTH):
+            dots = zero
+            for j in range(first, first + _DEPTH if first + _DEPTH < n_columns else n_columns):
+                query = tile.repeat_column(space.centred_queries, 0, j)
+                dots = tile.multiply_add(
+                    query, tile.repeat_row(space.centred_panels, top + j, 0), dots
+                )
+            squares = tile.multiply_add(dots, tile.filled(zero, -2.0), squares)
+        # Rows that are close beside their norms have cancelled: take differences instead.
+        margin = tile.filled(zero, 1 / 16 if space.strip.itemsize == 4 else 1 / 1024)
+        if not tile.any_below(tile.least_row(squares), lane_norms * margin):
+            return tile.root(squares)
+    squares = zero
+    for first in range(0, n_columns, _DEPTH):
+        part = zero
+        for j in range(first, first + _DEPTH if first + _DEPTH < n_columns else n_columns):
+            gap = tile.repeat_column(space.queries, 0, j) - tile.repeat_row(space.panels, top + j, 0)
+            part = tile.multiply_add(gap, gap, part)
+        squares = squares + part
+    return tile.root(squares)
+
+
+@helper
+def _gaps(space: Workspace, top: int, j: int) -> Any:
+    query = tile.repeat_column(space.queries, 0, j)
+    return tile.absolute(query - tile.repeat_row(space.panels, top + j, 0))
+
+
+@helper
+def _raised(base: Any, exponent: float) -> Any:
+    if exponent > 32 or exponent != int(exponent):
+        return tile.power(base, tile.filled(base, exponent))
+    result = base
+    for _ in range(int(exponent) - 1):
+        result = result * base
+    return result
+
+
+@helper
+def _other_metric(space: Workspace, top: int, metric: Metric) -> Any:
+    n_columns = len(space.origin)
+    total = zero = tile.filled(space.strip, 0.0)
+    if metric.kind == HAMMING:
+        for j in range(n_columns):
+            query = tile.repeat_column(space.queries, 0, j)
+            total = total + tile.differs(query, tile.repeat_row(space.panels, top + j, 0))
+        return total
+    if metric.kind == MANHATTAN:
+        for j in range(n_columns):
+            total = total + _gaps(space, top, j)
+        return total
+    tiny = tile.filled(zero, 1e-300)
+    if metric.kind == JACCARD:
+        union = zero
+        for j in range(n_columns):
+            total = total + _gaps(space, top, j)
+        for j in range(n_columns):
+            query = tile.repeat_column(space.queries, 0, j)
+            union = union + tile.larger(query, tile.repeat_row(space.panels, top + j, 0))
+        return total / tile.larger(union, tiny)
+    widest = zero
+    for j in range(n_columns):
+        widest = tile.larger(widest, _gaps(space, top, j))
+    if metric.kind == CHEBYSHEV:
+        return widest
+    # In units of the widest gap, no exponent can overflow.
+    unit = tile.filled(zero, 1.0) / tile.larger(widest, tiny)
+    for j in range(n_columns):
+        total = total + _raised(_gaps(space, top, j) * unit, metric.exponent)
+    return widest * tile.power(total, tile.filled(zero, 1 / metric.exponent))
+
+
+@helper
+def fill_strip(
+    queries: Side,
+    start: int,
+    stop: int,
+    lane_range: tuple[int, int],
+    metric: Metric | None,
+    space: Workspace,
+) -> None:
+    """Measure from six queries, the last before `stop` repeating, to a range of packed lanes."""
+    X = queries.X
+    width = ROW_BYTES // X.itemsize
+    for slot in range(ROWS):
+        row = queries.rows[start + slot if start + slot < stop else stop - 1]
+        space.query_norms[slot, 0] = _centre(X[row], queries.scale, space, slot)
+    for panel in range(lane_range[0] // width, (lane_range[1] + width - 1) // width):
+        if metric is None:
+            distances = _euclidean(space, panel * X.shape[1], panel * width)
+        else:
+            distances = _other_metric(space, panel * X.shape[1], metric)
+        tile.store(space.strip, 0, panel * width, distances)
+
+
+@kernel
+def _fill_matrix(lanes: Side, queries: Side, space: Workspace, out: Buffer) -> None:
+    n_queries, n_lanes = out.shape
+    for first in range(0, n_lanes, MAX_LANES):
+        count = min(MAX_LANES, n_lanes - first)
+        pack_lanes(lanes, first, first + count, space)
+        for start in range(0, n_queries, ROWS):
+            fill_strip(queries, start, n_queries, (np.int64(0), count), None, space)
+            for slot in range(min(ROWS, n_queries - start)):
+                target = out[start + slot, first:]
+                for lane in range(count):
+                    target[lane] = space.strip[slot, lane]
+
+
+def distance_matrix(queries: Side, lanes: Side) -> Array:
+    """Euclidean distances, with a row for each query."""
+    out = np.empty((len(queries.rows), len(lanes.rows)), queries.dtype)
+    _fill_matrix(lanes, queries, workspace(lanes), out)
+    return out

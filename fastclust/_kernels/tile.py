@@ -1,0 +1,256 @@
+"""A tile: 6 rows of 2 vector registers, as a value that kernels compute with.
+
+Tiles add, subtract, multiply and divide elementwise. Every operation is a generic LLVM vector
+instruction, so the same code serves any CPU; only the number of lanes follows the host.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from fastclust._kernels.compiling import CPU_FEATURES
+
+ROWS = 6
+_FEATURES = CPU_FEATURES.split(",")
+# Bytes in one row of a tile: two registers.
+ROW_BYTES = 128 if "+avx512f" in _FEATURES else 64 if "+avx" in _FEATURES else 32
+
+_INT32 = ir.IntType(32)
+
+
+class Tile(types.Type):  # type: ignore[misc]
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        self.width = ROW_BYTES * 4 // dtype.bitwidth
+        element = ir.FloatType() if dtype.bitwidth == 32 else ir.DoubleType()
+        self.vector = ir.VectorType(element, self.width)
+        super().__init__(f"Tile({dtype})")
+
+
+@register_model(Tile)
+class _TileModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, tile: Tile) -> None:
+        super().__init__(manager, tile, ir.ArrayType(tile.vector, 2 * ROWS))
+
+
+def _registers(builder: Any, tile: Any) -> list[Any]:
+    return [builder.extract_value(tile, index) for index in range(2 * ROWS)]
+
+
+def _splat(builder: Any, value: Any, width: int) -> Any:
+    vector = ir.VectorType(value.type, width)(ir.Undefined)
+    first = builder.insert_element(vector, value, _INT32(0))
+    return builder.shuffle_vector(first, vector, ir.VectorType(_INT32, width)(None))
+
+
+def _llvm(builder: Any, name: str, *args: Any, result: Any = None, flags: Any = ()) -> Any:
+    vector = args[-1].type
+    suffix = f"v{vector.count}f{32 if vector.element == ir.FloatType() else 64}"
+    kind = ir.FunctionType(result or vector, [arg.type for arg in args])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.{suffix}")
+    return builder.call(function, args, fastmath=flags)
+
+
+def _address(
+    context: Any, builder: Any, signature: Any, args: Any, down: int, right: int, span: int
+) -> Any:
+    """Point at `span` elements from array[row + down, column + right]; args start with those."""
+    kind = signature.args[0]
+    array = context.make_array(kind)(context, builder, args[0])
+    row, column = (context.cast(builder, args[i], signature.args[i], types.intp) for i in (1, 2))
+
+    def element(offset: int) -> Any:
+        index = [builder.add(row, row.type(down)), builder.add(column, column.type(offset))]
+        check = context.enable_boundscheck
+        return cgutils.get_item_pointer(context, builder, kind, array, index, boundscheck=check)
+
+    if context.enable_boundscheck:
+        element(right + span - 1)
+    return element(right)
+
+
+def _row_pointers(context: Any, builder: Any, signature: Any, args: Any, down: int) -> list[Any]:
+    tile = Tile(signature.args[0].dtype)
+    halves = (
+        _address(context, builder, signature, args, down, right, tile.width)
+        for right in (0, tile.width)
+    )
+    return [builder.bitcast(half, tile.vector.as_pointer()) for half in halves]
+
+
+def _loader(rows: Any) -> Any:
+    def typed(_: Any, array: Any, row: Any, column: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            loaded = {
+                down: [
+                    builder.load(pointer, align=4)
+                    for pointer in _row_pointers(context, builder, signature, args, down)
+                ]
+                for down in dict.fromkeys(rows)
+            }
+            return cgutils.pack_array(builder, [half for down in rows for half in loaded[down]])
+
+        return Tile(array.dtype)(array, row, column), generate
+
+    return intrinsic(typed)
+
+
+# load(array, row, column): the tile whose corner is array[row, column].
+load = _loader(range(ROWS))
+# repeat_row(array, row, column): every row of the tile is array[row, column:column + lanes].
+repeat_row = _loader([0] * ROWS)
+
+
+@intrinsic
+def repeat_column(_: Any, array: Any, row: Any, column: Any) -> Any:
+    """Every lane of the tile is array[row:row + ROWS, column]."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        registers = []
+        for down in range(ROWS):
+            value = builder.load(_address(context, builder, signature, args, down, 0, 1))
+            registers += [_splat(builder, value, signature.return_type.width)] * 2
+        return cgutils.pack_array(builder, registers)
+
+    return Tile(array.dtype)(array, row, column), generate
+
+
+@intrinsic
+def filled(_: Any, like: Any, value: Any) -> Any:
+    """A tile of one value, with the dtype of the array or tile `like`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        tile = signature.return_type
+        scalar = context.cast(builder, args[1], signature.args[1], tile.dtype)
+        return cgutils.pack_array(builder, [_splat(builder, scalar, tile.width)] * 2 * ROWS)
+
+    return Tile(like.dtype)(like, value), generate
+
+
+@intrinsic
+def store(_: Any, array: Any, row: Any, column: Any, tile: Any) -> Any:
+    """Write a tile with its corner at array[row, column]."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        pointers = [
+            pointer
+            for down in range(ROWS)
+            for pointer in _row_pointers(context, builder, signature, args, down)
+        ]
+        for register, pointer in zip(_registers(builder, args[3]), pointers, strict=True):
+            builder.store(register, pointer, align=4)
+
+    return (types.none(array, row, column, tile), generate) if tile == Tile(array.dtype) else None
+
+
+def _elementwise(emit: Callable[..., Any]) -> Callable[..., Any]:
+    def generate(_: Any, builder: Any, __: Any, tiles: Any) -> Any:
+        operands = zip(*(_registers(builder, tile) for tile in tiles), strict=True)
+        return cgutils.pack_array(builder, [emit(builder, *group) for group in operands])
+
+    return generate
+
+
+def _unary(emit: Callable[..., Any]) -> Any:
+    return intrinsic(lambda _, a: (a(a), _elementwise(emit)))
+
+
+def _binary(emit: Callable[..., Any]) -> Any:
+    return intrinsic(lambda _, a, b: (a(a, a), _elementwise(emit)))
+
+
+def _choice(comparison: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.select(builder.fcmp_ordered(comparison, a, b), a, b)
+
+
+def _operator(function: Any, instruction: str) -> None:
+    type_callable(function)(lambda _: lambda a, b: a if isinstance(a, Tile) and a == b else None)
+    emit = _elementwise(lambda builder, a, b: getattr(builder, instruction)(a, b))
+    lower_builtin(function, Tile, Tile)(emit)
+
+
+_operator(operator.add, "fadd")
+_operator(operator.sub, "fsub")
+_operator(operator.mul, "fmul")
+_operator(operator.truediv, "fdiv")
+
+root = _unary(lambda builder, a: _llvm(builder, "sqrt", a))
+absolute = _unary(lambda builder, a: _llvm(builder, "fabs", a))
+power = _binary(lambda builder, a, b: _llvm(builder, "pow", a, b))
+smaller = _binary(_choice("<"))
+larger = _binary(_choice(">"))
+# 1 where the tiles differ, and 0 where they are equal.
+differs = _binary(
+    lambda builder, a, b: builder.select(
+        builder.fcmp_unordered("!=", a, b), a.type([1.0] * a.type.count), a.type(None)
+    )
+)
+
+
+@intrinsic
+def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """a * b + c, fused where the CPU can."""
+    return a(a, a, a), _elementwise(lambda builder, *args: _llvm(builder, "fmuladd", *args))
+
+
+@intrinsic
+def first_lanes(_: Any, tile: Any, count: Any) -> Any:
+    """Zero every lane from `count` on."""
+
+    def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        limit = _splat(builder, builder.sitofp(args[1], tile.vector.element), tile.width)
+        kept = []
+        for index, register in enumerate(_registers(builder, args[0])):
+            lanes = [float(index % 2 * tile.width + lane) for lane in range(tile.width)]
+            inside = builder.fcmp_ordered("<", tile.vector(lanes), limit)
+            kept.append(builder.select(inside, register, tile.vector(None)))
+        return cgutils.pack_array(builder, kept)
+
+    return tile(tile, types.intp), generate
+
+
+@intrinsic
+def least_row(_: Any, tile: Any) -> Any:
+    """Every row of the result holds each lane's least value."""
+
+    def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        registers = _registers(builder, args[0])
+        least = registers[:2]
+        for index in range(2, 2 * ROWS):
+            least[index % 2] = _choice("<")(builder, least[index % 2], registers[index])
+        return cgutils.pack_array(builder, least * ROWS)
+
+    return tile(tile), generate
+
+
+@intrinsic
+def any_below(_: Any, a: Any, b: Any) -> Any:
+    """Whether any element of a is less than its partner in b."""
+
+    def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        found = ir.VectorType(ir.IntType(1), a.width)(None)
+        for pair in zip(_registers(builder, args[0]), _registers(builder, args[1]), strict=True):
+            found = builder.or_(found, builder.fcmp_ordered("<", *pair))
+        bits = builder.bitcast(found, ir.IntType(a.width))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(a, a), generate
+
+
+@intrinsic
+def row_sums(_: Any, tile: Any) -> Any:
+    """The sum of each row, as a tuple."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        registers, scalar = _registers(builder, args[0]), tile.vector.element
+        sums = [
+            _llvm(builder, "vector.reduce.fadd", scalar(-0.0), row, result=scalar, flags=["reassoc"])
+            for row in map(builder.fadd, registers[::2], registers[1::2])
+        ]
+        return context.make_tuple(builder, signature.return_type, sums)
+
+    return types.UniTuple(tile.dtype, ROWS)(tile), generate

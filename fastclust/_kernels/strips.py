@@ -15,13 +15,13 @@ from fastclust._types import Array, Buffer
 
 MAX_LANES = 512
 # Up to this many columns, differences cost no more than dot products.
-_FEW_COLUMNS = 6
+_FEW_COLUMNS = 4
 # Sums restart after this many columns, which bounds the rounding error in float32.
 _DEPTH = 256
 _NO_WEIGHTS = np.empty(0)
 _NO_CELLS = np.empty(0, np.int32)
 
-MANHATTAN, CHEBYSHEV, MINKOWSKI, HAMMING, JACCARD = range(5)
+SQUARED, MANHATTAN, CHEBYSHEV, MINKOWSKI, HAMMING, JACCARD = range(6)
 
 
 class Metric(NamedTuple):
@@ -53,10 +53,10 @@ def side(
     frozen.flags.writeable = False
     return Side(
         frozen,
-        rows.astype(np.int64),
+        rows.astype(np.int64, copy=False),
         X.dtype.type(scale),
-        _NO_CELLS if cells is None else cells.astype(np.int32),
-        _NO_WEIGHTS if weights is None else weights.astype(np.float64),
+        _NO_CELLS if cells is None else cells.astype(np.int32, copy=False),
+        _NO_WEIGHTS if weights is None else weights,
     )
 
 
@@ -121,16 +121,22 @@ def _centre(x: Array, scale: float, space: Workspace, slot: int) -> float:
 
 @helper
 def pack_lanes(lanes: Side, start: int, stop: int, space: Workspace) -> None:
-    """Pack up to MAX_LANES rows, as they are and centred on their mean. The last one pads."""
-    X, count = lanes.X, stop - start
-    n_columns, width = X.shape[1], ROW_BYTES // X.itemsize
-    share = X.dtype.type(1 / count)
-    for j in range(n_columns):
+    """Pack up to MAX_LANES rows, as they are and centred on their mean."""
+    X, share = lanes.X, lanes.X.dtype.type(1 / (stop - start))
+    for j in range(X.shape[1]):
         space.origin[j] = 0
     for position in range(start, stop):
         row = lanes.rows[position]
-        for j in range(n_columns):
+        for j in range(X.shape[1]):
             space.origin[j] += X[row, j] * lanes.scale * share
+    pack_about_origin(lanes, start, stop, space)
+
+
+@helper
+def pack_about_origin(lanes: Side, start: int, stop: int, space: Workspace) -> None:
+    """Pack rows, as they are and centred on `space.origin`. The last one pads its panel."""
+    X, count = lanes.X, stop - start
+    n_columns, width = X.shape[1], ROW_BYTES // X.itemsize
     for lane in range((count + width - 1) // width * width):
         position = start + lane if lane < count else stop - 1
         row, top, offset = lanes.rows[position], lane // width * n_columns, lane % width
@@ -142,24 +148,40 @@ def pack_lanes(lanes: Side, start: int, stop: int, space: Workspace) -> None:
 
 
 @helper
-def _euclidean(space: Workspace, top: int, lane: int) -> Any:
+def load_queries(queries: Side, start: int, stop: int, space: Workspace) -> None:
+    """Take six queries; the last one before `stop` repeats."""
+    for slot in range(ROWS):
+        row = queries.rows[start + slot if start + slot < stop else stop - 1]
+        space.query_norms[slot, 0] = _centre(queries.X[row], queries.scale, space, slot)
+
+
+@helper
+def centred_dots(space: Workspace, top: int) -> Any:
+    """Dot products of the centred queries with the centred panel that starts at row `top`."""
+    n_columns = len(space.origin)
+    total = zero = tile.filled(space.strip, 0.0)
+    for first in range(0, n_columns, _DEPTH):
+        part = zero
+        for j in range(first, first + _DEPTH if first + _DEPTH < n_columns else n_columns):
+            query = tile.repeat_column(space.centred_queries, 0, j)
+            part = tile.multiply_add(query, tile.repeat_row(space.centred_panels, top + j, 0), part)
+        total = total + part
+    return total
+
+
+@helper
+def _squares(space: Workspace, top: int, lane: int) -> Any:
     n_columns = len(space.origin)
     zero = tile.filled(space.strip, 0.0)
     if n_columns > _FEW_COLUMNS:
+        dots = centred_dots(space, top)
         lane_norms = tile.repeat_row(space.lane_norms, 0, lane)
-        squares = tile.repeat_column(space.query_norms, 0, 0) + lane_norms
-        for first in range(0, n_columns, _DEPTH):
-            dots = zero
-            for j in range(first, first + _DEPTH if first + _DEPTH < n_columns else n_columns):
-                query = tile.repeat_column(space.centred_queries, 0, j)
-                dots = tile.multiply_add(
-                    query, tile.repeat_row(space.centred_panels, top + j, 0), dots
-                )
-            squares = tile.multiply_add(dots, tile.filled(zero, -2.0), squares)
+        norms = tile.repeat_column(space.query_norms, 0, 0) + lane_norms
+        squares = tile.multiply_add(dots, tile.filled(zero, -2.0), norms)
         # Rows that are close beside their norms have cancelled: take differences instead.
         margin = tile.filled(zero, 1 / 16 if space.strip.itemsize == 4 else 1 / 1024)
         if not tile.any_below(tile.least_row(squares), lane_norms * margin):
-            return tile.root(squares)
+            return squares
     squares = zero
     for first in range(0, n_columns, _DEPTH):
         part = zero
@@ -167,7 +189,7 @@ def _euclidean(space: Workspace, top: int, lane: int) -> Any:
             gap = tile.repeat_column(space.queries, 0, j) - tile.repeat_row(space.panels, top + j, 0)
             part = tile.multiply_add(gap, gap, part)
         squares = squares + part
-    return tile.root(squares)
+    return squares
 
 
 @helper
@@ -232,12 +254,12 @@ def fill_strip(
     """Measure from six queries, the last before `stop` repeating, to a range of packed lanes."""
     X = queries.X
     width = ROW_BYTES // X.itemsize
-    for slot in range(ROWS):
-        row = queries.rows[start + slot if start + slot < stop else stop - 1]
-        space.query_norms[slot, 0] = _centre(X[row], queries.scale, space, slot)
+    load_queries(queries, start, stop, space)
     for panel in range(lane_range[0] // width, (lane_range[1] + width - 1) // width):
         if metric is None:
-            distances = _euclidean(space, panel * X.shape[1], panel * width)
+            distances = tile.root(_squares(space, panel * X.shape[1], panel * width))
+        elif metric.kind == SQUARED:
+            distances = _squares(space, panel * X.shape[1], panel * width)
         else:
             distances = _other_metric(space, panel * X.shape[1], metric)
         tile.store(space.strip, 0, panel * width, distances)

@@ -1,4 +1,4 @@
-"""A tile: 6 rows of 2 vector registers, as a value that kernels compute with.
+"""A tile: up to 6 rows of 2 vector registers, as a value that kernels compute with.
 
 Tiles add, subtract, multiply and divide elementwise. Every operation is a generic LLVM vector
 instruction, so the same code serves any CPU; only the number of lanes follows the host.
@@ -23,22 +23,22 @@ _INT32 = ir.IntType(32)
 
 
 class Tile(types.Type):  # type: ignore[misc]
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
+    def __init__(self, dtype: Any, rows: int = ROWS) -> None:
+        self.dtype, self.rows = dtype, rows
         self.width = ROW_BYTES * 4 // dtype.bitwidth
         element = ir.FloatType() if dtype.bitwidth == 32 else ir.DoubleType()
         self.vector = ir.VectorType(element, self.width)
-        super().__init__(f"Tile({dtype})")
+        super().__init__(f"Tile({dtype}, {rows})")
 
 
 @register_model(Tile)
 class _TileModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, tile: Tile) -> None:
-        super().__init__(manager, tile, ir.ArrayType(tile.vector, 2 * ROWS))
+        super().__init__(manager, tile, ir.ArrayType(tile.vector, 2 * tile.rows))
 
 
 def _registers(builder: Any, tile: Any) -> list[Any]:
-    return [builder.extract_value(tile, index) for index in range(2 * ROWS)]
+    return [builder.extract_value(tile, index) for index in range(tile.type.count)]
 
 
 def _splat(builder: Any, value: Any, width: int) -> Any:
@@ -94,13 +94,15 @@ def _loader(rows: Any) -> Any:
             }
             return cgutils.pack_array(builder, [half for down in rows for half in loaded[down]])
 
-        return Tile(array.dtype)(array, row, column), generate
+        return Tile(array.dtype, len(rows))(array, row, column), generate
 
     return intrinsic(typed)
 
 
 # load(array, row, column): the tile whose corner is array[row, column].
 load = _loader(range(ROWS))
+load_one_row = _loader(range(1))
+load_two_rows = _loader(range(2))
 # repeat_row(array, row, column): every row of the tile is array[row, column:column + lanes].
 repeat_row = _loader([0] * ROWS)
 
@@ -121,14 +123,14 @@ def repeat_column(_: Any, array: Any, row: Any, column: Any) -> Any:
 
 @intrinsic
 def filled(_: Any, like: Any, value: Any) -> Any:
-    """A tile of one value, with the dtype of the array or tile `like`."""
+    """A tile of one value, shaped like a tile, or full-sized with the dtype of an array."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         tile = signature.return_type
         scalar = context.cast(builder, args[1], signature.args[1], tile.dtype)
-        return cgutils.pack_array(builder, [_splat(builder, scalar, tile.width)] * 2 * ROWS)
+        return cgutils.pack_array(builder, [_splat(builder, scalar, tile.width)] * 2 * tile.rows)
 
-    return Tile(like.dtype)(like, value), generate
+    return Tile(like.dtype, getattr(like, "rows", ROWS))(like, value), generate
 
 
 @intrinsic
@@ -138,13 +140,13 @@ def store(_: Any, array: Any, row: Any, column: Any, tile: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         pointers = [
             pointer
-            for down in range(ROWS)
+            for down in range(tile.rows)
             for pointer in _row_pointers(context, builder, signature, args, down)
         ]
         for register, pointer in zip(_registers(builder, args[3]), pointers, strict=True):
             builder.store(register, pointer, align=4)
 
-    return (types.none(array, row, column, tile), generate) if tile == Tile(array.dtype) else None
+    return (types.none(array, row, column, tile), generate) if tile.dtype == array.dtype else None
 
 
 def _elementwise(emit: Callable[..., Any]) -> Callable[..., Any]:
@@ -198,6 +200,14 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @intrinsic
+def where_below(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """`then` where a < b, and `otherwise` elsewhere."""
+    return a(a, a, a, a), _elementwise(
+        lambda builder, a, b, *options: builder.select(builder.fcmp_ordered("<", a, b), *options)
+    )
+
+
+@intrinsic
 def first_lanes(_: Any, tile: Any, count: Any) -> Any:
     """Zero every lane from `count` on."""
 
@@ -220,9 +230,9 @@ def least_row(_: Any, tile: Any) -> Any:
     def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
         registers = _registers(builder, args[0])
         least = registers[:2]
-        for index in range(2, 2 * ROWS):
+        for index in range(2, len(registers)):
             least[index % 2] = _choice("<")(builder, least[index % 2], registers[index])
-        return cgutils.pack_array(builder, least * ROWS)
+        return cgutils.pack_array(builder, least * tile.rows)
 
     return tile(tile), generate
 
@@ -242,6 +252,28 @@ def any_below(_: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def bits_below(_: Any, a: Any, b: Any) -> Any:
+    """A bit for each element, in row order, set where a < b. Needs at most 64 elements."""
+
+    def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        word = ir.IntType(64)
+        bits = word(0)
+        pairs = zip(_registers(builder, args[0]), _registers(builder, args[1]), strict=True)
+        for index, pair in enumerate(pairs):
+            found = builder.bitcast(builder.fcmp_ordered("<", *pair), ir.IntType(a.width))
+            bits = builder.or_(bits, builder.shl(builder.zext(found, word), word(index * a.width)))
+        return bits
+
+    return types.uint64(a, a), generate
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The position of the lowest set bit."""
+    return types.int64(bits), lambda _, builder, __, args: builder.cttz(args[0], ir.IntType(1)(1))
+
+
+@intrinsic
 def row_sums(_: Any, tile: Any) -> Any:
     """The sum of each row, as a tuple."""
 
@@ -253,4 +285,4 @@ def row_sums(_: Any, tile: Any) -> Any:
         ]
         return context.make_tuple(builder, signature.return_type, sums)
 
-    return types.UniTuple(tile.dtype, ROWS)(tile), generate
+    return types.UniTuple(tile.dtype, tile.rows)(tile), generate

@@ -1,0 +1,75 @@
+"""Turn label values into dense codes, without sorting them."""
+
+import numpy as np
+
+from fastclust._kernels.compiling import kernel
+from fastclust._types import Array, Buffer
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+@kernel
+def tally(values: Array, low: int, counts: Buffer) -> None:
+    """Count each value at counts[value - low]."""
+    for i in range(len(values)):
+        counts[np.uint64(np.int64(values[i]) - low)] += 1
+
+
+@kernel
+def recode(values: Array, low: int, lookup: Array, out: Buffer) -> None:
+    for i in range(len(values)):
+        out[i] = lookup[np.uint64(np.int64(values[i]) - low)]
+
+
+def factorize(words: Array) -> tuple[Array, Array]:
+    """Number the distinct rows of unsigned integers. Return the codes, and each code's first row."""
+    n_rows = len(words)
+    codes = np.empty(n_rows, np.int32 if n_rows < 2**31 else np.int64)
+    bits = 10
+    while True:
+        firsts = np.empty(2 ** (bits - 1), np.int64)
+        count = _factorize(words, bits, np.full(2**bits, -1, codes.dtype), firsts, codes)
+        if count >= 0:
+            return codes, firsts[:count]
+        bits = min(bits + 5, n_rows.bit_length() + 1)
+
+
+@kernel
+def _factorize(words: Array, bits: int, slots: Buffer, firsts: Buffer, codes: Buffer) -> int:
+    """Open addressing. Returns the number of codes, or -1 if the table got half full."""
+    count = 0
+    for i in range(len(words)):
+        mixed = np.uint64(0)
+        for j in range(words.shape[1]):
+            mixed = (mixed ^ (mixed >> np.uint64(29)) ^ np.uint64(words[i, j])) * _MIXER
+        slot = np.int64(((mixed ^ (mixed >> np.uint64(32))) * _MIXER) >> np.uint64(64 - bits))
+        while slots[slot] >= 0:
+            first, same = np.uint64(firsts[slots[slot]]), True
+            for j in range(words.shape[1]):
+                same &= words[first, j] == words[i, j]
+            if same:
+                break
+            slot = (slot + 1) & (len(slots) - 1)
+        if slots[slot] < 0:
+            if count == len(firsts):
+                return -1
+            slots[slot], firsts[count] = count, i
+            count += 1
+        codes[i] = slots[slot]
+    return count
+
+
+@kernel
+def locate(
+    groups: Array, weights: Array, marks: Array, cursors: Buffer, passed: Buffer, out: Buffer
+) -> None:
+    """Find the row at which a group's running weight passes each of its marks.
+
+    Group g's marks rise from marks[cursors[g]] and end with infinity. Empty weights are all 1.
+    """
+    for i in range(len(groups)):
+        group = groups[i]
+        passed[group] += weights[i] if len(weights) else 1.0
+        while marks[cursors[group]] < passed[group]:
+            out[cursors[group]] = i
+            cursors[group] += 1

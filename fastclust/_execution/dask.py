@@ -40,7 +40,9 @@ def computed(tasks: Iterable[Any]) -> Iterator[Any]:
 def chunks_of(collection: Any) -> list[Any]:
     """A delayed object for each run of whole rows of an array, series or dataframe."""
     if hasattr(collection, "rechunk"):
-        return list(collection.rechunk(dict.fromkeys(range(1, collection.ndim), -1)).to_delayed().flat)
+        return list(
+            collection.rechunk(dict.fromkeys(range(1, collection.ndim), -1)).to_delayed().flat
+        )
     return list(collection.to_delayed())
 
 
@@ -50,6 +52,36 @@ def edges_of(collection: Any, chunks: list[Any]) -> Array:
     if np.isnan(lengths).any():
         lengths = list(computed(task(len, chunk) for chunk in chunks))
     return np.cumsum([0, *lengths])
+
+
+def segments(columns: Sequence[Any]) -> Iterator[list[Any]]:
+    """Cut columns, some of them Dask's, wherever any has a chunk edge. Yield each run of rows."""
+    chunks = [chunks_of(column) if is_dask(column) else None for column in columns]
+    edges = [
+        np.array([0, len(column)]) if parts is None else edges_of(column, parts)
+        for column, parts in zip(columns, chunks, strict=True)
+    ]
+    lengths = [int(column_edges[-1]) for column_edges in edges]
+    if len(set(lengths)) > 1:
+        raise ValueError(f"Found input variables with inconsistent numbers of samples: {lengths}")
+    cuts = np.unique(np.concatenate(edges))
+    for start, stop in itertools.pairwise(cuts.tolist() if len(cuts) > 1 else [0, 0]):
+        pieces = []
+        for column, parts, starts in zip(columns, chunks, edges, strict=True):
+            if parts is None:
+                pieces.append(task(_unwrapped, _Opaque(_cut(column, start, stop))))
+            else:
+                index = np.searchsorted(starts[:-1], start, "right") - 1
+                pieces.append(task(_cut, parts[index], start - starts[index], stop - starts[index]))
+        yield pieces
+
+
+def _cut(column: Any, start: int, stop: int) -> Any:
+    return getattr(column, "iloc", column)[start:stop]
+
+
+def _unwrapped(hidden: "_Opaque") -> Any:
+    return hidden.value
 
 
 class _Opaque:
@@ -77,9 +109,13 @@ class DaskRows(Rows):
             task(
                 _run_chunk,
                 chunk,
-                _Opaque((function, self._first_step, self.steps, size, [a[start:stop] for a in aligned])),
+                _Opaque(
+                    (function, self._first_step, self.steps, size, [a[start:stop] for a in aligned])
+                ),
             )
-            for chunk, (start, stop) in zip(self._chunks, itertools.pairwise(self._edges), strict=True)
+            for chunk, (start, stop) in zip(
+                self._chunks, itertools.pairwise(self._edges), strict=True
+            )
         )
         return itertools.chain.from_iterable(tracked(computed(tasks), len(self._chunks), "Scoring"))
 
@@ -90,7 +126,9 @@ class DaskRows(Rows):
     def for_jobs(self) -> Rows:
         dask = require("dask", "dask")
         # Only a cluster keeps chunks: a local scheduler would keep them all in this process.
-        if self._persisted or not hasattr(getattr(dask.base.get_scheduler(), "__self__", 0), "submit"):
+        if self._persisted or not hasattr(
+            getattr(dask.base.get_scheduler(), "__self__", 0), "submit"
+        ):
             return self
         result = copy.copy(self)
         result._chunks, result._persisted = list(dask.persist(*self._chunks)), True

@@ -154,7 +154,9 @@ class ArrayRows(Rows):
         return isinstance(owner, mmap.mmap)
 
     def for_jobs(self) -> Rows:
-        return self if self._is_ready() or self._is_mapped() else ArrayRows(self.whole(), self.dtype)
+        return (
+            self if self._is_ready() or self._is_mapped() else ArrayRows(self.whole(), self.dtype)
+        )
 
     def map_jobs(self, jobs: Iterable[Job], count: int) -> Iterable[Any]:
         return ordered_map(self._in_place if self._is_ready() else self._gathered, jobs, count)

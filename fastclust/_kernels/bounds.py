@@ -57,7 +57,9 @@ def _sum_shapes(members: Side, centres: Array, space: Workspace, out: Buffer) ->
                 cosines = centred_dots(space, lane // width * n_columns)
                 cosines = cosines * tile.repeat_row(inverse_radii, 0, lane)
                 cosines = cosines * tile.repeat_column(space.query_norms, 0, 0)
-                total = tile.multiply_add(cosines * cosines, tile.repeat_row(masses, 0, lane), total)
+                total = tile.multiply_add(
+                    cosines * cosines, tile.repeat_row(masses, 0, lane), total
+                )
             sums = tile.row_sums(total)
             for slot in range(used):
                 norm += np.float64(sums[slot]) * masses[0, top + slot]

@@ -34,7 +34,9 @@ def sum_rectangles(
 
 
 @helper
-def _sum_forward(space: Workspace, ends: Array, skip: int, used: int, out: Array, step: int) -> None:
+def _sum_forward(
+    space: Workspace, ends: Array, skip: int, used: int, out: Array, step: int
+) -> None:
     """Add each run of lanes that ends at ends[i] to out[i * step + query]."""
     width = ROW_BYTES // space.strip.itemsize
     start = skip
@@ -90,7 +92,12 @@ def _sum_rectangles(
                     for lane in range(skip, own + slot + 1):
                         strip[slot, lane] = 0
                 _sum_forward(
-                    space, ends[:n_runs], skip, used, out[runs_at + start - query_start :], n_queries
+                    space,
+                    ends[:n_runs],
+                    skip,
+                    used,
+                    out[runs_at + start - query_start :],
+                    n_queries,
                 )
                 if backward >= 0:
                     cell = queries.cells[start] - queries.cells[query_start]

@@ -186,7 +186,9 @@ def _squares(space: Workspace, top: int, lane: int) -> Any:
     for first in range(0, n_columns, _DEPTH):
         part = zero
         for j in range(first, first + _DEPTH if first + _DEPTH < n_columns else n_columns):
-            gap = tile.repeat_column(space.queries, 0, j) - tile.repeat_row(space.panels, top + j, 0)
+            gap = tile.repeat_column(space.queries, 0, j) - tile.repeat_row(
+                space.panels, top + j, 0
+            )
             part = tile.multiply_add(gap, gap, part)
         squares = squares + part
     return squares

@@ -280,7 +280,9 @@ def row_sums(_: Any, tile: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         registers, scalar = _registers(builder, args[0]), tile.vector.element
         sums = [
-            _llvm(builder, "vector.reduce.fadd", scalar(-0.0), row, result=scalar, flags=["reassoc"])
+            _llvm(
+                builder, "vector.reduce.fadd", scalar(-0.0), row, result=scalar, flags=["reassoc"]
+            )
             for row in map(builder.fadd, registers[::2], registers[1::2])
         ]
         return context.make_tuple(builder, signature.return_type, sums)

@@ -1,0 +1,1 @@
+"""Scores of two labelings: one contingency table, and functions of it."""

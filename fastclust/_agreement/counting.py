@@ -1,0 +1,169 @@
+"""Count two labelings into a table: in memory, or chunk by chunk on Dask."""
+
+import functools
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from fastclust import _kernels as kernels
+from fastclust._agreement.table import Table
+from fastclust._execution import dask
+from fastclust._execution.threads import ordered_map, spans
+from fastclust._inputs.keys import Keys, as_keys
+from fastclust._inputs.labeling import Labeling, as_labeling, encoded, united
+from fastclust._inputs.parameters import check_same_length
+from fastclust._types import Array
+
+_SAMPLED_ROWS = 4096
+_TASK_ROWS = 2**18
+
+
+def table_of(labels_true: Any, labels_pred: Any) -> Table:
+    """The table behind every score. Its rows and columns are in no set order."""
+    if dask.is_dask(labels_true) or dask.is_dask(labels_pred):
+        return sorted_table(labels_true, labels_pred)
+    true, predicted = as_keys(labels_true, "labels_true"), as_keys(labels_pred, "labels_pred")
+    if true.names is not None or predicted.names is not None:
+        _warn_if_continuous(true, predicted)
+    return count(true.values, predicted.values)
+
+
+def sorted_table(labels_true: Any, labels_pred: Any) -> Table:
+    """A table whose rows and columns follow the sorted labels."""
+    if dask.is_dask(labels_true) or dask.is_dask(labels_pred):
+        return _dask_tables([labels_true, labels_pred], [(0, 1)])[0]
+    both = (as_keys(labels_true, "labels_true"), as_keys(labels_pred, "labels_pred"))
+    return count(*(keys.values if keys.names is None else encoded(keys).codes for keys in both))
+
+
+def tables_of(labelings: Sequence[Any], pairs: Sequence[tuple[int, int]]) -> Iterator[Table]:
+    """A table for each pair of positions in `labelings`, which are encoded once."""
+    if any(map(dask.is_dask, labelings)):
+        return iter(_dask_tables(labelings, pairs))
+    parts = list(ordered_map(as_labeling, labelings, len(labelings)))
+    check_same_length(*(len(part.codes) for part in parts))
+    count_pair = functools.partial(_count_pair, parts)
+    return iter(ordered_map(count_pair, pairs, len(pairs) if len(parts[0].codes) > 50_000 else 1))
+
+
+def _count_pair(parts: Sequence[Labeling], pair: tuple[int, int]) -> Table:
+    return _count_codes(parts[pair[0]], parts[pair[1]])
+
+
+def _warn_if_continuous(*both: Keys) -> None:
+    fractional = [
+        keys.names is not None and keys.names.dtype.kind == "f" and bool((keys.names % 1).any())
+        for keys in both
+    ]
+    if any(fractional):
+        true, predicted = (
+            "continuous" if found else "binary" if encoded(keys).n_clusters <= 2 else "multiclass"
+            for found, keys in zip(fractional, both, strict=True)
+        )
+        warnings.warn(
+            f"Clustering metrics expects discrete values but received {true} values for label, "
+            f"and {predicted} values for target",
+            stacklevel=4,
+        )
+
+
+def count(a: Array, b: Array) -> Table:
+    """Count integers. Rows and columns rise with their values."""
+    n = len(a)
+    if n != len(b):
+        check_same_length(n, len(b))
+    # A sample nearly always finds the range, and saves a pass over the labels.
+    for step in (n // _SAMPLED_ROWS | 1, 1) if n else ():
+        low_a, high_a, low_b, high_b = kernels.contingency.spans(a, b, step)
+        shape = (high_a - low_a + 1, high_b - low_b + 1)
+        if step > 1 and max(shape) > 64:  # leave room for extremes that the sample missed
+            margin_a, margin_b = (min(side // 200 + 1, 2**31) for side in shape)
+            low_a, low_b = max(low_a - margin_a, -(2**63)), max(low_b - margin_b, -(2**63))
+            shape = (high_a - low_a + 1 + margin_a, high_b - low_b + 1 + margin_b)
+        if not _fits(shape, n):
+            break
+        if table := _count_dense(a, b, low_a, low_b, shape):
+            return table
+    return _count_codes(encoded(Keys(a)), encoded(Keys(b)))
+
+
+def _fits(shape: tuple[int, int], n: int) -> bool:
+    return shape[0] * shape[1] <= 16384 + 2 * n
+
+
+def _count_dense(
+    a: Array, b: Array, low_a: int, low_b: int, shape: tuple[int, int]
+) -> Table | None:
+    n, n_cells = len(a), shape[0] * shape[1]
+
+    def count_span(span: slice) -> Array | None:
+        part = np.zeros(shape, np.int32 if n < 2**31 else np.int64)
+        inside = kernels.contingency.count_dense(a[span], b[span], low_a, low_b, part)
+        return part if inside else None
+
+    size = max(_TASK_ROWS, 4 * n_cells, min(n // 8, 32 * _TASK_ROWS))
+    if n <= size:
+        dense = count_span(slice(None))
+    else:
+        tasks, dense = spans(n, size), None
+        for part in ordered_map(count_span, tasks, len(tasks)):
+            if part is None:
+                return None
+            dense = part if dense is None else np.add(dense, part, out=dense)
+    if dense is None:
+        return None
+    room = min(n, n_cells) + 1
+    starts, column_sums = np.zeros(shape[0] + 1, np.int64), np.zeros(shape[1], np.int64)
+    columns, counts = np.empty(room, np.int64), np.empty(room, np.int64)
+    row_sums = np.empty(shape[0], np.int64)
+    size = kernels.contingency.compress(dense, starts, columns, counts, row_sums, column_sums)
+    return Table(starts, columns[:size], counts[:size], row_sums, column_sums, n)
+
+
+def _count_codes(a: Labeling, b: Labeling) -> Table:
+    n, shape = len(a.codes), (a.n_clusters, b.n_clusters)
+    if _fits(shape, n) and (table := _count_dense(a.codes, b.codes, 0, 0, shape)):
+        return table
+    starts, slots = np.zeros(shape[0] + 1, np.int64), np.full(shape[1], -1)
+    columns, counts = np.empty(n, np.int64), np.empty(n, np.int64)
+    cursors = a.edges[:-1].copy()
+    size = kernels.contingency.count_sparse(
+        a.codes, b.codes, cursors, slots, starts, columns, counts
+    )
+    return Table(starts, columns[:size], counts[:size], a.counts, b.counts, n)
+
+
+def _dask_tables(labelings: Sequence[Any], pairs: Sequence[tuple[int, int]]) -> list[Table]:
+    """Workers count each run of rows; only names and counts come back."""
+    tasks = (dask.task(_count_segment, pairs, *parts) for parts in dask.segments(labelings))
+    segments = list(dask.computed(tasks))
+    unions = [united([names[i] for names, _ in segments]) for i in range(len(labelings))]
+    return [
+        _merged([tables[index] for _, tables in segments], unions[a], unions[b])
+        for index, (a, b) in enumerate(pairs)
+    ]
+
+
+def _count_segment(
+    pairs: Sequence[tuple[int, int]], *labels: Any
+) -> tuple[list[Array], list[Table]]:
+    parts = list(map(as_labeling, labels))
+    return [part.names for part in parts], [_count_pair(parts, pair) for pair in pairs]
+
+
+def _merged(
+    tables: list[Table], rows: tuple[Array, list[Array]], columns: tuple[Array, list[Array]]
+) -> Table:
+    from scipy.sparse import csr_array
+
+    def joined(pieces: Iterable[Array]) -> Array:
+        return np.concatenate(list(pieces), dtype=np.int64)
+
+    cells = (
+        joined(place[t.rows] for t, place in zip(tables, rows[1], strict=True)),
+        joined(place[t.columns] for t, place in zip(tables, columns[1], strict=True)),
+    )
+    counts = joined(table.counts for table in tables)
+    return Table.from_matrix(csr_array((counts, cells), shape=(len(rows[0]), len(columns[0]))))

@@ -1,0 +1,1 @@
+"""What users pass, turned into rows and label codes. Input errors are raised here."""

@@ -1,0 +1,33 @@
+"""Fast, exact scores for clusterings, and the number of clusters in your data."""
+
+from fastclust._agreement.matrices import (
+    consensus_score,
+    contingency_matrix,
+    expected_mutual_information,
+    pair_confusion_matrix,
+)
+from fastclust._agreement.scores import (
+    adjusted_mutual_info_score,
+    adjusted_rand_score,
+    clustering_accuracy_score,
+    completeness_score,
+    fowlkes_mallows_score,
+    homogeneity_completeness_v_measure,
+    homogeneity_score,
+    mutual_info_score,
+    normalized_mutual_info_score,
+    pair_jaccard_score,
+    purity_score,
+    rand_score,
+    v_measure_score,
+    variation_of_information,
+)
+from fastclust._geometry.dispersion import (
+    calinski_harabasz_score,
+    davies_bouldin_score,
+    within_cluster_dispersion,
+    xie_beni_score,
+)
+from fastclust._geometry.silhouette.api import silhouette, silhouette_samples, silhouette_score
+from fastclust._geometry.silhouette.result import Silhouette
+from fastclust._inputs.parameters import InvalidParameterError

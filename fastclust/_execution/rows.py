@@ -65,7 +65,12 @@ class Rows(ABC):
         return result
 
     def as_float64(self) -> Self:
-        return self if self.dtype == np.float64 else self.transformed(np.asarray)
+        if self.dtype == np.float64:
+            return self
+        result = copy.copy(self)
+        result.dtype = np.dtype(np.float64)
+        result.steps = (*self.steps, functools.partial(_as_dtype, np.float64))
+        return result
 
     def map_blocks(
         self,
@@ -107,9 +112,14 @@ class Rows(ABC):
 
     def take(self, rows: Array) -> Any:
         """The given rows, whose numbers must rise."""
+        return self.subset(rows, None)
+
+    def subset(self, rows: Array, columns: Array | None) -> Any:
+        """Like `take`, for some columns. The values may be as they are stored."""
         wanted = np.zeros(self.shape[0], np.bool_)
         wanted[rows] = True
-        return np.concatenate(list(self.map_blocks(_chosen, wanted, row_seconds=1e-9)))
+        chosen = functools.partial(_chosen, columns)
+        return np.concatenate(list(self.map_blocks(chosen, wanted, row_seconds=1e-9)))
 
     def whole(self) -> Any:
         """Every row, in one array."""
@@ -120,8 +130,8 @@ class Rows(ABC):
         return out
 
 
-def _chosen(block: Array, wanted: Array) -> Array:
-    return block[wanted]  # type: ignore[no-any-return]
+def _chosen(columns: Array | None, block: Array, wanted: Array) -> Array:
+    return block[wanted] if columns is None else block[np.ix_(wanted, columns)]
 
 
 class ArrayRows(Rows):
@@ -170,6 +180,18 @@ class ArrayRows(Rows):
 
     def take(self, rows: Array) -> Any:
         return prepared(self.array[rows], self.steps)
+
+    def subset(self, rows: Array, columns: Array | None) -> Any:
+        return self.array[rows if columns is None else np.ix_(rows, columns)]
+
+    def column(self, index: int) -> Array:
+        if self._is_only_converted():
+            return self.array[:, index].astype(self.dtype)
+        blocks = self.map_blocks(lambda block: block[:, index].copy(), row_seconds=1e-9)
+        return np.concatenate(list(blocks))
+
+    def _is_only_converted(self) -> bool:
+        return all(getattr(step, "func", None) is _as_dtype for step in self.steps)
 
 
 class SparseRows(ArrayRows):

@@ -75,7 +75,7 @@ class Labeling:
         dominant = self.weights > 0.75 * sizes
         rest = np.bincount(self.codes + 1, self.weights * ~dominant, self.n_clusters + 1)
         others = np.where(dominant, rest[self.codes + 1], sizes - self.weights)
-        return others + np.maximum(self.weights - 1, 0)  # type: ignore[no-any-return]
+        return others + np.maximum(self.weights - 1, 0)
 
     def without(self, noise: Any) -> Self:
         """Leave out the rows whose label is `noise`, whether that is a number or its text."""

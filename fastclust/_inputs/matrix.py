@@ -102,7 +102,7 @@ def near_origin(rows: Rows) -> Rows:
 def _shifted(origin: Array, block: Array) -> Array:
     high = (block >> 32).astype(np.float64) - (origin >> 32)
     low = (block & 0xFFFFFFFF).astype(np.float64) - (origin & 0xFFFFFFFF)
-    return high * 2.0**32 + low  # type: ignore[no-any-return]
+    return high * 2.0**32 + low
 
 
 def magnitude(rows: Rows) -> float:
@@ -132,3 +132,27 @@ def scale_to(largest: float, exponent: int, dtype: Any = np.float64) -> float:
     """The power of two that takes `largest` just under 2**exponent. Scaling by it is exact."""
     limit = 120 if dtype == np.float32 else 1000
     return math.ldexp(1.0, max(-limit, min(exponent - math.frexp(largest)[1], limit)))
+
+
+def underflows(rows: Rows, scale: float, least: float) -> bool:
+    """Whether float32 is too narrow for a scaled distance that came out as `least`.
+
+    Raises ValueError if float64 is.
+    """
+    is_single = rows.dtype == np.float32
+    if isinstance(rows, SparseRows) or least > (2.0**-45 if is_single else 2.0**-460):
+        return False
+    # Distances may truly be 0. Only values this small can differ by so little.
+    smallest = min(rows.map_blocks(_smallest, row_seconds=2e-9 * rows.shape[1]))
+    if smallest * scale > (2.0**-20 if is_single else 2.0**-405):
+        return False
+    if is_single:
+        return True
+    raise ValueError(
+        f"The values of X span too many orders of magnitude, from {smallest:g} to "
+        f"{magnitude(rows):g}: their squared distances do not fit in float64."
+    )
+
+
+def _smallest(block: Array) -> float:
+    return float(abs(block[block != 0]).min(initial=np.inf))

@@ -22,7 +22,7 @@ def _less(value: float, offset: float) -> float:
 
 @helper
 def _weight(weights: Array, row: int) -> float:
-    return weights[row] if len(weights) else 1.0  # type: ignore[no-any-return]
+    return weights[row] if len(weights) else 1.0
 
 
 @kernel

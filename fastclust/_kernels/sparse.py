@@ -16,14 +16,14 @@ class Compressed(NamedTuple):
     indices: Array
     values: Array
 
-    @property
-    def dtype(self) -> Any:
-        return self.indices.dtype
-
 
 def compressed(matrix: Any) -> Compressed:
     """View a SciPy CSR or CSC matrix with the types that the kernels are compiled for."""
-    parts = (matrix.indptr.astype(np.int64), matrix.indices.view(), matrix.data.view())
+    parts = (
+        matrix.indptr.astype(np.int64),
+        matrix.indices.astype(np.int32, copy=False).view(),
+        np.ascontiguousarray(matrix.data).view(),
+    )
     for part in parts:
         part.flags.writeable = False
     return Compressed(*parts)
@@ -151,3 +151,20 @@ def cluster_means(
                     absent += means[at] * means[at] * (1.0 - dense[indices[at]])
                     dense[indices[at]] = 0.0
             squares[row] = present + absent
+
+
+@kernel
+def unit_rows(X: Compressed, out: Buffer, is_zero: Buffer) -> None:
+    """Write the values of each row scaled to length 1."""
+    for row in range(len(is_zero)):
+        size = squares = 0.0
+        for at in _span(X, row):
+            size += abs(X.values[at]) * 2.0**-40
+        unit = 2.0**-40 / (size if size > 1e-300 else 1e-300)  # keeps the squares in range
+        for at in _span(X, row):
+            out[at] = X.values[at] * unit
+            squares += out[at] * out[at]
+        is_zero[row] = squares == 0
+        unit = 1 / np.sqrt(squares) if squares else 0.0
+        for at in _span(X, row):
+            out[at] *= unit

@@ -1,0 +1,1 @@
+"""Scores of X and a labeling: silhouette, dispersion, Dunn and DBCV."""

@@ -31,3 +31,9 @@ from fastclust._geometry.dispersion import (
 from fastclust._geometry.silhouette.api import silhouette, silhouette_samples, silhouette_score
 from fastclust._geometry.silhouette.result import Silhouette
 from fastclust._inputs.parameters import InvalidParameterError
+from fastclust._geometry.dunn import dunn_score
+from fastclust._geometry.dbcv import dbcv_score
+from fastclust._batch.evaluate import evaluate
+from fastclust._batch.evaluation import Evaluation
+from fastclust._batch.compare import Comparison, compare
+from fastclust._selection.scorers import make_scorer

@@ -1,9 +1,8 @@
 """Count two labelings into a table: in memory, or chunk by chunk on Dask."""
 
-import functools
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence, Sized
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +14,8 @@ from fastclust._inputs.keys import Keys, as_keys
 from fastclust._inputs.labeling import Labeling, as_labeling, encoded, united
 from fastclust._inputs.parameters import check_same_length
 from fastclust._types import Array
+
+R = TypeVar("R")
 
 _SAMPLED_ROWS = 4096
 _TASK_ROWS = 2**18
@@ -38,18 +39,30 @@ def sorted_table(labels_true: Any, labels_pred: Any) -> Table:
     return count(*(keys.values if keys.names is None else encoded(keys).codes for keys in both))
 
 
-def tables_of(labelings: Sequence[Any], pairs: Sequence[tuple[int, int]]) -> Iterator[Table]:
-    """A table for each pair of positions in `labelings`, which are encoded once."""
+def map_tables(
+    function: Callable[[Table], R], labelings: Sequence[Any], pairs: Sequence[tuple[int, int]]
+) -> Iterable[R]:
+    """Apply a function to the table of each pair of positions in `labelings`."""
     if any(map(dask.is_dask, labelings)):
-        return iter(_dask_tables(labelings, pairs))
-    parts = list(ordered_map(as_labeling, labelings, len(labelings)))
+        return map(function, _dask_tables(labelings, pairs))
+    is_large = max(map(_length, labelings)) > 50_000
+    parts = list(ordered_map(as_labeling, labelings, len(labelings) * is_large))
     check_same_length(*(len(part.codes) for part in parts))
-    count_pair = functools.partial(_count_pair, parts)
-    return iter(ordered_map(count_pair, pairs, len(pairs) if len(parts[0].codes) > 50_000 else 1))
+    return ordered_map(
+        lambda pair: function(_count_pair(parts, pair)), pairs, len(pairs) * is_large
+    )
+
+
+def _length(labels: Any) -> int:
+    return len(labels) if isinstance(labels, Sized) else 0
 
 
 def _count_pair(parts: Sequence[Labeling], pair: tuple[int, int]) -> Table:
-    return _count_codes(parts[pair[0]], parts[pair[1]])
+    a, b = parts[pair[0]], parts[pair[1]]
+    if a is b:
+        cells = np.arange(a.n_clusters + 1)
+        return Table(cells, cells[:-1], a.counts, a.counts, a.counts, len(a.codes))
+    return _count_codes(a, b)
 
 
 def _warn_if_continuous(*both: Keys) -> None:

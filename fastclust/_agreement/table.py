@@ -41,6 +41,12 @@ class Table:
         """The row of each cell."""
         return np.repeat(np.arange(len(self.row_sums)), np.diff(self.starts))
 
+    def transposed(self) -> "Table":
+        order = np.argsort(self.columns, kind="stable")
+        starts = np.searchsorted(self.columns[order], np.arange(len(self.column_sums) + 1))
+        cells = (starts, self.rows[order], self.counts[order])
+        return Table(*cells, self.column_sums, self.row_sums, self.n)
+
     @property
     def is_matching(self) -> bool:
         """Whether the two labelings are one partition."""

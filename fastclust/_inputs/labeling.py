@@ -35,6 +35,12 @@ class Labeling:
     # The rows, or the weight, left out as noise.
     left_out: float = 0.0
 
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, span: slice) -> Keys:
+        return Keys(self.codes[span], self.names)
+
     @property
     def n_clusters(self) -> int:
         return len(self.counts)

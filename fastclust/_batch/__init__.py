@@ -1,0 +1,1 @@
+"""Many scores for many labelings: the table of scores, `evaluate` and `compare`."""

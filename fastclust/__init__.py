@@ -22,18 +22,68 @@ from fastclust._agreement.scores import (
     v_measure_score,
     variation_of_information,
 )
+from fastclust._batch.compare import Comparison, compare
+from fastclust._batch.evaluate import evaluate
+from fastclust._batch.evaluation import Evaluation
+from fastclust._geometry.dbcv import dbcv_score
 from fastclust._geometry.dispersion import (
     calinski_harabasz_score,
     davies_bouldin_score,
     within_cluster_dispersion,
     xie_beni_score,
 )
+from fastclust._geometry.dunn import dunn_score
 from fastclust._geometry.silhouette.api import silhouette, silhouette_samples, silhouette_score
 from fastclust._geometry.silhouette.result import Silhouette
 from fastclust._inputs.parameters import InvalidParameterError
-from fastclust._geometry.dunn import dunn_score
-from fastclust._geometry.dbcv import dbcv_score
-from fastclust._batch.evaluate import evaluate
-from fastclust._batch.evaluation import Evaluation
-from fastclust._batch.compare import Comparison, compare
+from fastclust._selection.elbow import find_elbow
+from fastclust._selection.gap import Gap, gap_statistic
 from fastclust._selection.scorers import make_scorer
+from fastclust._selection.select import select_k
+from fastclust._selection.selection import Selection
+from fastclust._table import Table
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Comparison",
+    "Evaluation",
+    "Gap",
+    "InvalidParameterError",
+    "Selection",
+    "Silhouette",
+    "Table",
+    "adjusted_mutual_info_score",
+    "adjusted_rand_score",
+    "calinski_harabasz_score",
+    "clustering_accuracy_score",
+    "compare",
+    "completeness_score",
+    "consensus_score",
+    "contingency_matrix",
+    "davies_bouldin_score",
+    "dbcv_score",
+    "dunn_score",
+    "evaluate",
+    "expected_mutual_information",
+    "find_elbow",
+    "fowlkes_mallows_score",
+    "gap_statistic",
+    "homogeneity_completeness_v_measure",
+    "homogeneity_score",
+    "make_scorer",
+    "mutual_info_score",
+    "normalized_mutual_info_score",
+    "pair_confusion_matrix",
+    "pair_jaccard_score",
+    "purity_score",
+    "rand_score",
+    "select_k",
+    "silhouette",
+    "silhouette_samples",
+    "silhouette_score",
+    "v_measure_score",
+    "variation_of_information",
+    "within_cluster_dispersion",
+    "xie_beni_score",
+]

@@ -9,22 +9,20 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from fastclust._kernels import (  # noqa: F401 - tells type checkers what __getattr__ loads
-        bounds as bounds,
-        centres as centres,
-        columns as columns,
-        contingency as contingency,
-        density as density,
-        extremes as extremes,
-        information as information,
-        kmeans as kmeans,
-        labels as labels,
-        moments as moments,
-        pair_sums as pair_sums,
-        sparse as sparse,
-        strips as strips,
-        widths as widths,
-    )
+    from fastclust._kernels import bounds as bounds
+    from fastclust._kernels import centres as centres
+    from fastclust._kernels import columns as columns
+    from fastclust._kernels import contingency as contingency
+    from fastclust._kernels import density as density
+    from fastclust._kernels import extremes as extremes
+    from fastclust._kernels import information as information
+    from fastclust._kernels import kmeans as kmeans
+    from fastclust._kernels import labels as labels
+    from fastclust._kernels import moments as moments
+    from fastclust._kernels import pair_sums as pair_sums
+    from fastclust._kernels import sparse as sparse
+    from fastclust._kernels import strips as strips
+    from fastclust._kernels import widths as widths
 else:
 
     def __getattr__(name: str) -> ModuleType:

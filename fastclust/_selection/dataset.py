@@ -45,8 +45,8 @@ class Dataset:
         self.size = spread / scale
         self.centre = self.rows.take(np.zeros(1, np.intp))[0] + mean / scale
 
-    def feasible(self, k_values: Any) -> tuple[list[int], int]:
-        """The distinct k in rising order that the rows can support, and the most that they can."""
+    def feasible(self, k_values: Any) -> list[int]:
+        """The distinct k in rising order that the rows can support."""
         check(isinstance(k_values, Iterable), "k_values", k_values, "a sequence of ints >= 1")
         given = list(k_values)
         valid = given and all(isinstance(k, Integral) and int(k) >= 1 for k in given)
@@ -54,15 +54,15 @@ class Dataset:
         ks = sorted(set(map(int, given)))
         for sample in (self.unit[: 8 * ks[-1]], self.unit):
             n_distinct = len(kernels.labels.factorize((sample + 0.0).view(np.uint64))[1])
-            if n_distinct >= ks[-1]:
+            if n_distinct > ks[-1]:
                 break
-        most = min(n_distinct, max(1, len(self.unit) - 1))
+        most = self.most_clusters = min(n_distinct, max(1, len(self.unit) - 1))
         if ks[0] > most:
             raise ValueError(
                 f"X has {len(self.unit)} rows, {n_distinct} of them distinct, so it can hold at "
                 f"most {most} clusters; the least of k_values is {ks[0]}."
             )
-        return [k for k in ks if k <= most], most
+        return [k for k in ks if k <= most]
 
     @functools.cached_property
     def axes(self) -> Array:
@@ -83,6 +83,19 @@ class Dataset:
             return self.in_container(points * self.size + self.centre)
 
         return Box(len(turned), high - low, restore)
+
+    def plane(self) -> tuple[Array, list[str]]:
+        """The rows in two dimensions, and what the axes are."""
+        if self.n_columns > 2:
+            return self.unit @ self.axes[:, :2] * self.size, [
+                f"principal component {i}" for i in (1, 2)
+            ]
+        points = self.unit * self.size + self.centre
+        columns = getattr(self._given, "column_names", getattr(self._given, "columns", None))
+        names = list(map(str, ("column 0", "column 1") if columns is None else columns))
+        if self.n_columns == 1:
+            return np.column_stack([points, np.arange(len(points))]), [names[0], "row"]
+        return points, names
 
     def in_container(self, values: Array | None) -> Any:
         """X, or other values for it, as an estimator expects them: a dataframe keeps its names."""

@@ -1,0 +1,83 @@
+"""Several ways to choose k from one set of fits, and one recommendation."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from fastclust._batch.evaluate import evaluate
+from fastclust._batch.evaluation import standings
+from fastclust._batch.registry import chosen_names
+from fastclust._execution.threads import running
+from fastclust._inputs import parameters
+from fastclust._selection.clusterers import N_INIT, clusterer_for
+from fastclust._selection.dataset import Dataset
+from fastclust._selection.elbow import find_elbow
+from fastclust._selection.gap import gap_of
+from fastclust._selection.selection import Selection
+from fastclust._table import Table
+
+_SCORED = ("silhouette", "calinski_harabasz", "davies_bouldin")
+METHODS = ("gap", "elbow", *_SCORED)
+
+
+def select_k(
+    X: Any,
+    k_values: Iterable[int] = range(1, 11),
+    *,
+    methods: str | Iterable[str] = METHODS,
+    estimator: Any = None,
+    n_init: int = N_INIT,
+    tol: float | None = None,
+    random_state: Any = None,
+    n_jobs: int | None = None,
+    progress: bool = False,
+) -> Selection:
+    """Cluster X once for each k, score the results, and recommend a k.
+
+    The answer is 1 if the gap statistic finds no clusters, and else the median of the methods'
+    picks. `estimator` replaces k-means, as in `gap_statistic`; `tol` is the silhouette's.
+
+    >>> from sklearn.datasets import make_blobs
+    >>> select_k(make_blobs(300, centers=3, random_state=1)[0], random_state=0).k
+    3
+    """
+    methods, seed = chosen_names("methods", methods, METHODS), parameters.draw_seed(random_state)
+    parameters.check_tolerance(tol)
+    clusterer = clusterer_for(estimator, n_init, seed)
+    scored = [name for name in _SCORED if name in methods]
+    with running(parameters.check_jobs(n_jobs), progress):
+        data = Dataset(X)
+        ks = data.feasible(k_values)
+        labelings = dict(zip(ks, clusterer.labelings(data, ks), strict=True))
+        result = evaluate(
+            data.unit,
+            labelings,
+            scores=["wk", *scored],
+            noise=None,
+            tol=tol,
+            random_state=seed % 2**32,
+            progress=progress,
+        )
+        wks = result["wk"]
+        gap = gap_of(data, clusterer, ks, wks) if "gap" in methods else None
+
+    found: dict[str, int | None] = {"gap": gap and gap.k, "elbow": find_elbow(ks, wks)}
+    found |= {name: result.best(name) if standings(result, name) else None for name in scored}
+    picks = {name: found[name] for name in METHODS if name in methods}
+    with np.errstate(over="ignore"):
+        columns = {"k": np.array(ks), "wk": wks * data.size * data.size}
+    columns |= {name: result[name] for name in scored}
+    columns |= {"gap": gap.gap, "gap_se": gap.standard_error} if gap else {}
+    k = recommended(picks, ks[0])
+    return Selection(k, picks, labelings[k], Table(columns), gap, data, estimator is None)
+
+
+def recommended(picks: Mapping[str, int | None], least: int) -> int:
+    if picks.get("gap") == 1:
+        return 1
+    # Davies-Bouldin errs where the silhouette does, and would give that view two votes.
+    echoes = {"davies_bouldin"} if "silhouette" in picks else set()
+    votes = sorted(k for name, k in picks.items() if k and name not in echoes)
+    # The upper median: the methods merge close clusters more often than they split one.
+    return votes[len(votes) // 2] if votes else least

@@ -211,6 +211,8 @@ def united(names: list[Array]) -> tuple[Array, list[Array]]:
 def concatenated(pieces: Iterable[Labeling]) -> Labeling:
     """Join labelings of successive runs of rows."""
     parts = list(pieces)
+    if len(parts) == 1:
+        return parts[0]
     names, places = united([part.names for part in parts])
     counts = np.zeros(len(names), np.int64)
     for part, place in zip(parts, places, strict=True):

@@ -4,7 +4,7 @@ Callers write `kernels.moments.sum_clusters(...)`. A module loads on first use, 
 fastclust does not import Numba.
 """
 
-import importlib
+import importlib.util
 from types import ModuleType
 from typing import TYPE_CHECKING
 
@@ -26,6 +26,6 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> ModuleType:
-        if name.startswith("_"):
+        if not importlib.util.find_spec(f"{__name__}.{name}"):
             raise AttributeError(name)
         return importlib.import_module(f"{__name__}.{name}")

@@ -22,7 +22,7 @@ def recode(values: Array, low: int, lookup: Array, out: Buffer) -> None:
 
 
 def factorize(words: Array) -> tuple[Array, Array]:
-    """Number the distinct rows of unsigned integers. Return the codes, and each code's first row."""
+    """Number the distinct rows of unsigned integers. Return the codes and their first rows."""
     n_rows = len(words)
     codes = np.empty(n_rows, np.int32 if n_rows < 2**31 else np.int64)
     bits = 10

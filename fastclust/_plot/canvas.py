@@ -2,7 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
 from fastclust._extras import require
+from fastclust._types import Array
 
 INK, ACCENT = "#2b5d8a", "#c8442f"
 
@@ -24,3 +27,8 @@ def name_ticks(axis: Any, positions: Any, names: Any, **style: Any) -> None:
     """Label ticks with users' text, which must not be read as mathematics or TeX."""
     texts = [text if len(text) <= 24 else f"{text[:23]}…" for text in map(str, names)]
     axis.set_ticks(positions, texts, parse_math=False, usetex=False, **style)
+
+
+def finite(values: Any) -> Array:
+    """Infinity cannot be drawn, so it leaves a hole."""
+    return np.where(np.isfinite(values), values, np.nan)

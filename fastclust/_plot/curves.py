@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from fastclust._plot import canvas
 from fastclust._types import Array
 
@@ -19,19 +17,17 @@ def line(
     ax: Any, ks: Array, values: Array, pick: int | None, name: str, errors: Array | None = None
 ) -> Any:
     ax = canvas.axes(ax)
-    ax.errorbar(ks, _finite(values), errors, marker="o", markersize=4, capsize=3, color=canvas.INK)
+    ax.errorbar(
+        ks, canvas.finite(values), errors, marker="o", markersize=4, capsize=3, color=canvas.INK
+    )
     return _labelled(ax, pick, name)
 
 
 def bars(ax: Any, ks: Array, values: Array, pick: int | None, name: str) -> Any:
     ax = canvas.axes(ax)
-    ax.bar(ks[:-1], _finite(values[:-1]), color=canvas.INK)
+    ax.bar(ks[:-1], canvas.finite(values[:-1]), color=canvas.INK)
     ax.axhline(0, color="black", linewidth=0.8)
     return _labelled(ax, pick, name)
-
-
-def _finite(values: Array) -> Array:
-    return np.where(np.isfinite(values), values, np.nan)
 
 
 def _labelled(ax: Any, pick: int | None, name: str) -> Any:

@@ -9,7 +9,7 @@ from fastclust._inputs.parameters import check_same_length
 # The curve must fall at least this many times faster into an elbow than out of it.
 _SHARPNESS = 2.0
 # Slopes under this share of the mean slope so far are noise: their ratios mean nothing.
-_FLAT = 0.2
+_FLAT = 0.1
 
 
 def find_elbow(k_values: Any, wk: Any) -> int | None:

@@ -100,7 +100,8 @@ def gap_of(
         reference_logs, gap = np.zeros((n_refs, 1)), np.zeros(1)
     errors = gap_rules.standard_errors(reference_logs)
     picks = {name: ks[pick(gap, errors)] for name, pick in gap_rules.RULES.items()}
-    is_plain = ks[0] == 1 and not gap_rules.has_clusters(gap, reference_logs, data.n_columns)
+    n_dimensions = max(1, int((box.sides > 1e-6 * box.sides.max()).sum()))
+    is_plain = ks[0] == 1 and not gap_rules.has_clusters(gap, reference_logs, n_dimensions)
     picks = {"auto": 1 if is_plain else picks["global_se"], **picks}
     diffs = np.append(gap_rules.gap_diff(gap, errors), np.nan)
     return Gap(picks[rule], np.array(ks), gap, errors, logs + 2 * math.log(data.size), diffs, picks)

@@ -43,11 +43,11 @@ RULES: dict[str, Callable[[Array, Array], int]] = {
 }
 
 
-def has_clusters(gap: Array, reference_logs: Array, n_columns: int) -> bool:
+def has_clusters(gap: Array, reference_logs: Array, n_dimensions: int) -> bool:
     """Whether the gap ever rises clearly above its first value, which must be for k = 1."""
     falls = reference_logs - reference_logs[:, :1]
     errors = standard_errors(falls)
-    return bool((gap - gap[0] > _STANDARD_ERRORS * errors + _BOX_ERROR / n_columns).any())
+    return bool((gap - gap[0] > _STANDARD_ERRORS * errors + _BOX_ERROR / n_dimensions).any())
 
 
 def standard_errors(reference_logs: Array) -> Array:

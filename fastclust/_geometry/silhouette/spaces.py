@@ -11,7 +11,7 @@ import numpy as np
 
 from fastclust import _kernels as kernels
 from fastclust._execution.rows import Rows, SparseRows
-from fastclust._geometry.silhouette import transforms
+from fastclust._geometry import transforms
 from fastclust._geometry.silhouette.summers import BlockSummer, Summer, TileSummer
 from fastclust._geometry.sparse_moments import SparseTargets, conditioned
 from fastclust._inputs.labeling import Labeling

@@ -1,6 +1,7 @@
-"""Row transforms that turn another metric into a Euclidean one."""
+"""Row transforms that turn another metric into a Euclidean one: unit length, and whitening."""
 
 import functools
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -54,8 +55,7 @@ def whitened(rows: Rows, labeling: Labeling, given: Any, *, full: bool) -> Rows:
 
     `given` is the inverse covariance or the variances. By default the kept rows supply them.
     """
-    origin = rows.as_float64().take(labeling.order[:1])[0]
-    rows = rows.transformed(functools.partial(_shifted, origin))
+    rows = _from_row(rows, int((labeling.codes >= 0).argmax()))
     if given is not None:
         factor = _given_factor(np.asarray(given, np.float64), rows.shape[1], full=full)
     else:
@@ -89,25 +89,45 @@ def _given_factor(given: Array, n_columns: int, *, full: bool) -> Array:
     return units[:, None] * vectors * np.sqrt(values.clip(0))
 
 
+def _spread(rows: Rows, weights: Array, *, full: bool) -> tuple[Array, Array, Array]:
+    """Each column's largest magnitude, then in those units its mean and its (co)variance."""
+
+    def blocks(function: Any, *args: Any) -> Iterable[Array]:
+        partial = functools.partial(function, *args)
+        return rows.map_blocks(partial, weights, row_seconds=4e-9 * rows.shape[1])
+
+    reach = functools.reduce(np.maximum, blocks(_reach))
+    reach[reach == 0] = 1
+    mean = sum(blocks(_column_sums, reach)) / weights.sum()
+    return reach, mean, sum(blocks(_scatter, reach, mean, full)) / weights.sum()
+
+
 def _fitted_factor(rows: Rows, weights: Array, *, full: bool) -> Array:
     """Up to a common scale, which the silhouette ignores."""
-
-    def blocks(function: Any, *args: Any) -> list[Array]:
-        partial = functools.partial(function, *args)
-        return list(rows.map_blocks(partial, weights, row_seconds=4e-9 * rows.shape[1]))
-
-    reach = np.max(blocks(_reach), axis=0)
-    if not reach.all():
-        raise ValueError(f"Column {reach.argmin()} of X is constant, so it cannot be standardized.")
-    mean = np.sum(blocks(_column_sums, reach), axis=0) / weights.sum()
-    scatter = np.sum(blocks(_scatter, reach, mean, full), axis=0)
-    units = np.sqrt(scatter.diagonal() if full else scatter)
+    reach, _, covariance = _spread(rows, weights, full=full)
+    units = np.sqrt(covariance.diagonal() if full else covariance)
+    if not units.all():
+        raise ValueError(f"Column {units.argmin()} of X is constant, so it cannot be standardized.")
     if not full:
         return 1 / units / reach
-    values, vectors = np.linalg.eigh(scatter / units / units[:, None])
+    values, vectors = np.linalg.eigh(covariance / units / units[:, None])
     if values[0] < 1e-13 * values[-1]:
         raise ValueError("The covariance of X is singular, so mahalanobis has no value. Pass VI.")
     return vectors / np.sqrt(values) / units[:, None] / reach[:, None]
+
+
+def standardized(rows: Rows) -> Rows:
+    """Rows whose columns have mean 0 and variance 1, or are all 0."""
+    shifted = _from_row(rows, 0)
+    reach, mean, variance = _spread(shifted, np.broadcast_to(True, rows.shape[:1]), full=False)
+    deviations = np.where(variance > 0, np.sqrt(variance), 1)
+    return shifted.transformed(lambda block: (block / reach - mean) / deviations)
+
+
+def _from_row(rows: Rows, row: int) -> Rows:
+    """Halved differences from one row: they cannot overflow, and constant columns become 0."""
+    rows = rows.as_float64()
+    return rows.transformed(functools.partial(_shifted, rows.take(np.array([row]))[0]))
 
 
 def _reach(block: Array, weights: Array) -> Array:

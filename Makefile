@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+
+.PHONY: demo test lint bench bench-full stress
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --upgrade "pip>=25.1"
+	$(BIN)/python -m pip install --quiet --editable ".[all]" --group dev
+	touch $@
+
+demo: $(READY)
+	mkdir -p build
+	$(BIN)/python -c "from sklearn.datasets import load_wine; load_wine(as_frame=True).frame.to_csv('build/wine.csv')"
+	$(BIN)/fastclust select-k build/wine.csv --exclude target --report build/wine.html
+
+test: $(READY)
+	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python -m bench
+
+bench-full: $(READY)
+	$(BIN)/python -m pip install --quiet --group peers
+	$(BIN)/python -m bench --full
+
+stress: $(READY)
+	$(BIN)/python -m tests.stress random 10000
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m tests.stress random 10000
+	$(BIN)/python -m tests.stress threads 10000
+	$(BIN)/python -m tests.stress huge

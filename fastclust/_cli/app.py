@@ -1,0 +1,177 @@
+"""The options of each command, and the exit codes."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from fastclust import __version__
+from fastclust._batch.registry import LABEL_SCORES, SCORES
+from fastclust._cli.options import Features, Format, Output, Reading
+from fastclust._cli.output import BAD_INPUT, BAD_USAGE, INPUT_ERRORS, complain
+from fastclust._extras import require
+from fastclust._selection.select import METHODS
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def _option(text: str, metavar: str | None = None, *names: str, **limits: Any) -> Any:
+    return typer.Option(*names, help=text, metavar=metavar, **limits)
+
+
+_INPUTS = "CSV, TSV, text, gzip, Parquet, .xlsx or .npy; - is stdin."
+Files = Annotated[list[str], typer.Argument(help=f"Files or globs: {_INPUTS}")]
+Labels = Annotated[
+    list[str], _option("A labeling: COLUMN, FILE or FILE:COLUMN. Repeatable.", "COL")
+]
+Columns = Annotated[list[str] | None, _option("Use only these features.", "A,B")]
+Exclude = Annotated[list[str] | None, _option("Do not use these features.", "A,B")]
+Tol = Annotated[float | None, _option("Estimate the silhouette to within this, at 95%.")]
+Force = Annotated[bool, _option("Compute exact scores however long they take.", None, "--force")]
+Seed = Annotated[int, _option("The seed of every random choice.", min=0, max=2**32 - 1)]
+Jobs = Annotated[int | None, _option("Threads to use. By default, every allowed core.", min=1)]
+Style = Annotated[
+    Format, _option("How results are printed.", None, "--format", case_sensitive=False)
+]
+Report = Annotated[Path | None, _option("Write a self-contained HTML page.", "FILE.html")]
+Sep = Annotated[str | None, _option("The separator: a character, 'tab' or 'space'.")]
+Decimal = Annotated[str | None, _option("The decimal mark: '.' or ','.")]
+Encoding = Annotated[str | None, _option("The text encoding, such as utf-8 or cp1252.")]
+SkipRows = Annotated[int | None, _option("Lines above the table.", min=0)]
+Header = Annotated[
+    bool | None, _option("Whether the first row names the columns.", None, "--header/--no-header")
+]
+Sheet = Annotated[str | None, _option("The sheet of a workbook. By default, the first with data.")]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"fastclust {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    version: Annotated[
+        bool, _option("Show the version.", None, "--version", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Score clusterings, and find how many clusters your data has."""
+
+
+def _commands() -> Any:
+    return require("fastclust._cli.commands", "cli")
+
+
+@app.command()
+def score(
+    files: Files,
+    labels: Labels,
+    truth: Annotated[str | None, _option("The true labels, given like --labels.", "COL")] = None,
+    scores: Annotated[list[str] | None, _option(f"Any of: {', '.join(SCORES)}.", "A,B")] = None,
+    metric: Annotated[str, _option("The silhouette's metric.")] = "euclidean",
+    tol: Tol = None,
+    noise: Annotated[str, _option("The label of noise rows, or 'none'.", "LABEL")] = "-1",
+    standardize: Annotated[bool, _option("Scale each feature to unit variance.")] = False,
+    each: Annotated[bool, _option("Score the files one by one.", None, "--each")] = False,
+    fail_under: Annotated[
+        list[str] | None, _option("Exit with 3 if a labeling scores lower.", "SCORE=VALUE")
+    ] = None,
+    columns: Columns = None,
+    exclude: Exclude = None,
+    style: Style = Format.TABLE,
+    report: Report = None,
+    force: Force = False,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    sep: Sep = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+    skip_rows: SkipRows = None,
+    header: Header = None,
+    sheet: Sheet = None,
+) -> None:
+    """Score one or more labelings of a table."""
+    commands = _commands()
+    scoring = commands.Scoring(labels, truth, scores or [], metric, tol, noise, seed, jobs, force)
+    reading = Reading(sep, decimal, encoding, skip_rows, header, sheet)
+    features = Features(columns or [], exclude or [], standardize)
+    output = Output(style, report)
+    raise typer.Exit(
+        commands.score(files, scoring, fail_under or [], reading, features, output, each=each)
+    )
+
+
+@app.command()
+def compare(
+    files: Files,
+    labels: Labels,
+    scores: Annotated[
+        list[str] | None, _option(f"Any of: {', '.join(LABEL_SCORES)}.", "A,B")
+    ] = None,
+    style: Style = Format.TABLE,
+    report: Report = None,
+    jobs: Jobs = None,
+    sep: Sep = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+    skip_rows: SkipRows = None,
+    header: Header = None,
+    sheet: Sheet = None,
+) -> None:
+    """Score how well labelings agree with each other."""
+    reading = Reading(sep, decimal, encoding, skip_rows, header, sheet)
+    _commands().compare(files, labels, scores or [], jobs, reading, Output(style, report))
+
+
+@app.command("select-k")
+def select_k(
+    files: Files,
+    k_min: Annotated[int, _option("The least k to try.", min=1)] = 1,
+    k_max: Annotated[int, _option("The greatest k to try.", min=1, max=10_000)] = 10,
+    methods: Annotated[list[str] | None, _option(f"Any of: {', '.join(METHODS)}.", "A,B")] = None,
+    standardize: Annotated[
+        bool | None,
+        _option(
+            "Scale each feature to unit variance: the default for a table.",
+            None,
+            "--standardize/--no-standardize",
+        ),
+    ] = None,
+    labels_out: Annotated[Path | None, _option("Write every row with its cluster.", "FILE")] = None,
+    tol: Tol = None,
+    columns: Columns = None,
+    exclude: Exclude = None,
+    style: Style = Format.TABLE,
+    report: Report = None,
+    force: Force = False,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    sep: Sep = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+    skip_rows: SkipRows = None,
+    header: Header = None,
+    sheet: Sheet = None,
+) -> None:
+    """Recommend a number of clusters."""
+    commands = _commands()
+    search = commands.Search(range(k_min, k_max + 1), methods or [], tol, seed, jobs, force)
+    reading = Reading(sep, decimal, encoding, skip_rows, header, sheet)
+    features = Features(columns or [], exclude or [], standardize)
+    commands.select_k(files, search, reading, features, Output(style, report), labels_out)
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command, and return its exit code."""
+    try:
+        return app(arguments or ["--help"], prog_name="fastclust", standalone_mode=False) or 0
+    except INPUT_ERRORS as error:
+        complain(error)
+        return BAD_INPUT
+    except Exception as error:
+        # Typer's usage errors have no public base class that all its versions share.
+        if not hasattr(error, "format_message"):
+            raise
+        complain(f"{error.format_message()} See --help.")
+        return BAD_USAGE

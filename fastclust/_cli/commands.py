@@ -1,0 +1,257 @@
+"""What each command does."""
+
+import dataclasses
+import itertools
+import math
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import fastclust
+from fastclust._batch.evaluate import score_names
+from fastclust._batch.registry import SCORES, Source
+from fastclust._cli import labels_out, report
+from fastclust._cli.data import Data, expanded, label_file
+from fastclust._cli.options import Features, Format, Output, Reading
+from fastclust._cli.output import (
+    BAD_INPUT,
+    BELOW_THRESHOLD,
+    INPUT_ERRORS,
+    Record,
+    check_targets,
+    complain,
+    note,
+    print_records,
+)
+from fastclust._execution.threads import running
+from fastclust._geometry.silhouette.api import checked_request
+from fastclust._selection.select import METHODS
+from fastclust._table import Table
+
+# Rows squared, times columns plus 16: about 3.9 million rows of 50 columns.
+_MOST_WORK = 1e15
+_LINEAR_METRICS = ("sqeuclidean", "cosine", "correlation", "precomputed")
+_SORTED_METRICS = ("manhattan", "cityblock", "l1")
+
+
+@dataclasses.dataclass(frozen=True)
+class Scoring:
+    labels: list[str]
+    truth: str | None
+    scores: list[str]
+    metric: str
+    tol: float | None
+    noise: str
+    seed: int
+    jobs: int | None
+    force: bool
+
+
+@dataclasses.dataclass(frozen=True)
+class Search:
+    k_values: range
+    methods: list[str]
+    tol: float | None
+    seed: int
+    jobs: int | None
+    force: bool
+
+
+def score(
+    patterns: list[str],
+    scoring: Scoring,
+    fail_under: list[str],
+    reading: Reading,
+    features: Features,
+    output: Output,
+    *,
+    each: bool,
+) -> int:
+    files, thresholds = expanded(patterns), dict(map(_threshold, fail_under))
+    check_targets([output.report], files + _label_files([*scoring.labels, scoring.truth or ""]))
+    checked_request(scoring.metric.lower(), scoring.tol, scoring.seed)
+    asked = _words(scoring.scores) or score_names(
+        None, has_rows=True, has_truth=bool(scoring.truth)
+    )
+    for name in (*asked, *thresholds):
+        if name in SCORES and SCORES[name].source is Source.TABLE and not scoring.truth:
+            raise ValueError(f"The score {name!r} needs --truth.")
+    names = score_names([*asked, *thresholds], has_rows=True, has_truth=True)
+
+    records, notes, code = [], [], 0
+    for group in [[name] for name in files] if each else [files]:
+        try:
+            data = Data(group, reading)
+            found = _scored(data, scoring, names, features)
+        except INPUT_ERRORS as error:
+            if not each:
+                raise
+            complain(error)  # one bad file must not lose the others
+            code = BAD_INPUT
+            continue
+        records += [{"file": group[0], **record} if each else record for record in found]
+        notes += data.notes
+    if records:
+        print_records(records, output.format)
+        if output.report:
+            report.write_scores(output.report, records, notes)
+    return code or (BELOW_THRESHOLD if _falls_short(records, thresholds) else 0)
+
+
+def _scored(data: Data, scoring: Scoring, scores: list[str], features: Features) -> list[Record]:
+    names = [data.add_labeling(spec) for spec in data.split(scoring.labels)]
+    if scoring.truth:
+        data.add_labeling(scoring.truth)
+    if any(SCORES[name].needs_rows for name in scores):
+        data.choose_features(features)
+        if not scoring.force:
+            _check_work(data, scores, scoring.metric.lower(), scoring.tol)
+    noise = int(scoring.noise) if re.fullmatch(r"-?\d+", scoring.noise) else scoring.noise
+    with running(scoring.jobs):
+        rows, labelings = data.finish()
+        result = fastclust.evaluate(
+            data.standardized(rows) if rows and features.standardize else rows,
+            dict(zip(names, labelings, strict=False)),
+            labels_true=labelings[-1] if scoring.truth else None,
+            scores=scores,
+            metric=scoring.metric.lower(),
+            noise=None if scoring.noise.lower() == "none" else noise,
+            tol=scoring.tol,
+            random_state=scoring.seed,
+            progress=sys.stderr.isatty(),
+        )
+    return _records(result)
+
+
+def compare(
+    patterns: list[str],
+    labels: list[str],
+    scores: list[str],
+    jobs: int | None,
+    reading: Reading,
+    output: Output,
+) -> None:
+    files = expanded(patterns)
+    check_targets([output.report], files + _label_files(labels))
+    data = Data(files, reading)
+    names = [data.add_labeling(spec) for spec in data.split(labels)]
+    if len(set(names)) < 2:
+        raise ValueError("compare needs at least two labelings: repeat --labels.")
+    data.say(f"Comparing: {', '.join(names)}. No other column is used.")
+    labelings = dict(zip(names, data.finish()[1], strict=True))
+    scores = _words(scores) or ["nmi", "ami", "ari"]
+    result = fastclust.compare(labelings, scores=scores, n_jobs=jobs, progress=sys.stderr.isatty())
+    is_symmetric = all(SCORES[name].symmetric for name in scores)
+    pairs = itertools.combinations if is_symmetric else itertools.permutations
+    records = [
+        {"labeling": result.rows[i], "other": result.rows[j]}
+        | {name: float(result[name][i, j]) for name in result.scores}
+        for i, j in pairs(range(len(result.rows)), 2)
+    ]
+    print_records(records, output.format)
+    if output.report:
+        report.write_comparison(output.report, records, data.notes, result)
+
+
+def select_k(
+    patterns: list[str],
+    search: Search,
+    reading: Reading,
+    features: Features,
+    output: Output,
+    labels_path: Path | None,
+) -> None:
+    files, methods = expanded(patterns), _words(search.methods) or list(METHODS)
+    check_targets([output.report, labels_path], files)
+    labels_out.check_format(labels_path)
+    if not search.k_values:
+        raise ValueError("--k-min is greater than --k-max.")
+    data = Data(files, reading)
+    data.choose_features(features)
+    if not search.force:
+        _check_work(data, methods, "euclidean", search.tol)
+    standardize = data.is_table if features.standardize is None else features.standardize
+    with running(search.jobs):
+        rows = data.finish()[0]
+        assert rows is not None
+        result = fastclust.select_k(
+            data.standardized(rows) if standardize else rows,
+            search.k_values,
+            methods=methods,
+            tol=search.tol,
+            random_state=search.seed,
+            progress=sys.stderr.isatty(),
+        )
+    records = _records(result.table)
+    for record in records:
+        record["picked_by"] = " ".join(name for name, k in result.picks.items() if k == record["k"])
+        record["recommended"] = record["k"] == result.k
+    print_records(records, output.format)
+    print(result.summary, file=sys.stdout if output.format is Format.TABLE else sys.stderr)
+    if labels_path:
+        labels_out.write(labels_path, data, result.labels)
+        note(f"Wrote {labels_path}.")
+    if output.report:
+        report.write_selection(output.report, records, data, rows, result, standardize)
+
+
+def _words(items: Iterable[str]) -> list[str]:
+    return [
+        word.replace("-", "_") for item in items for word in item.lower().replace(",", " ").split()
+    ]
+
+
+def _label_files(specs: Iterable[str]) -> list[str]:
+    parts = (part for spec in specs for part in (spec, *spec.split(",")))
+    return [found[0] for found in map(label_file, parts) if found]
+
+
+def _records(table: Table) -> list[Record]:
+    columns = [column.tolist() for column in table.values()]
+    return [dict(zip(table, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _threshold(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    name = "".join(_words([name]))
+    try:
+        least = float(value)
+    except ValueError:
+        least = math.nan
+    if math.isnan(least):
+        raise ValueError(f"--fail-under takes SCORE=VALUE, such as silhouette=0.4, not {text!r}.")
+    if name in SCORES and SCORES[name].direction < 0:
+        raise ValueError(f"--fail-under needs a score where higher is better, and {name} is not.")
+    return name, least
+
+
+def _falls_short(records: list[Record], thresholds: dict[str, float]) -> bool:
+    failures = [
+        f"{record['labeling']}{' in ' + record['file'] if 'file' in record else ''} fails: "
+        f"{name} is {record[name]}, and must be at least {least}."
+        for record in records
+        for name, least in thresholds.items()
+        if not record[name] >= least
+    ]
+    for failure in failures:
+        note(failure)
+    return bool(failures)
+
+
+def _check_work(data: Data, scores: list[str], metric: str, tol: float | None) -> None:
+    n_columns = len(data.feature_names)
+    if data.n_rows**2 * (n_columns + 16) <= _MOST_WORK:
+        return
+    size = f"{data.n_rows:,} rows x {n_columns:,} columns may take hours"
+    is_quick = metric in (*_LINEAR_METRICS, *_SORTED_METRICS) or (n_columns, metric) == (
+        1,
+        "euclidean",
+    )
+    if "silhouette" in scores and tol is None and not is_quick:
+        raise ValueError(
+            f"An exact silhouette of {size}. Estimate it with --tol 0.001, or insist with --force."
+        )
+    for name in scores:
+        if name in SCORES and SCORES[name].source is Source.ROWS:
+            raise ValueError(f"The score {name} of {size}. Drop it, or insist with --force.")

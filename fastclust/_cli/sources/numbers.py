@@ -1,0 +1,92 @@
+"""Numbers as people type them."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+MISSING = ("na", "n/a", "nan", "-nan", "null", "none", "#n/a", "<na>", "\\n", "-", "?", ".")
+_SPACES = " '\u2019\u00a0\u202f"
+_UNITS = "$€£¥"
+
+
+def _pattern(decimal: str) -> str:
+    mark, group = re.escape(decimal), f"[{',' if decimal == '.' else '.'}{_SPACES}]"
+    digits = rf"(([1-9]\d{{0,2}}({group}\d{{3}})+|\d+)({mark}\d*)?|{mark}\d+)([eE][-+]?\d+)?"
+    return rf"^[-+\u2212]?[{_UNITS}]?{digits}([ \u00a0]?[%{_UNITS}])?$".replace(
+        r"\u2212", "\u2212"
+    ).replace(r"\u00a0", "\u00a0")
+
+
+_PATTERNS = {decimal: _pattern(decimal) for decimal in ".,"}
+_EITHER = re.compile("|".join(_PATTERNS.values()))
+
+
+def is_number(cell: str) -> bool:
+    """Under either decimal mark."""
+    return bool(_EITHER.match(cell))
+
+
+def is_word(cell: str) -> bool:
+    """Whether a cell is neither blank nor even a mistyped number."""
+    return (
+        bool(cell)
+        and cell.lower() not in MISSING
+        and not is_number(cell)
+        and not re.match(r"[-+]?\d*[.,]\d", cell)
+    )
+
+
+def without_missing(cells: Any) -> Any:
+    is_missing = pc.is_in(pc.utf8_lower(cells), pa.array(MISSING))
+    return pc.if_else(is_missing, pa.scalar(None, cells.type), cells)
+
+
+def matches(cells: Any, decimal: str) -> Any:
+    return pc.match_substring_regex(cells, _PATTERNS[decimal])
+
+
+def parsed(cells: Any, decimal: str) -> Any:
+    """Trimmed cells as float64, with null where they are not numbers."""
+    if decimal == "." or not _count(pc.match_substring(cells, ".")):
+        try:
+            plain = cells if decimal == "." else pc.replace_substring(cells, ",", ".")
+            return plain.cast(pa.float64())
+        except pa.ArrowInvalid:
+            pass
+    cells = pc.if_else(matches(cells, decimal), cells, pa.scalar(None, cells.type))
+    bare = pc.replace_substring_regex(
+        pc.replace_substring(cells, "\u2212", "-"), f"[^-\\deE{decimal}]", ""
+    )
+    values = pc.replace_substring(bare, ",", ".").cast(pa.float64())
+    return pc.if_else(pc.ends_with(cells, "%"), pc.divide(values, 100), values)
+
+
+def decimal_mark(columns: Sequence[Any], sep: str) -> str:
+    """The mark that more cells need. Raises ValueError if cells like 1,234 leave it open."""
+    for sample in ([column[:1000] for column in columns], columns):
+        fits = [(matches(cells, "."), matches(cells, ",")) for cells in sample]
+        dots = sum(_count(pc.and_not(dot, comma)) for dot, comma in fits)
+        commas = sum(_count(pc.and_not(comma, dot)) for dot, comma in fits)
+        if dots or commas:
+            return "," if commas > dots else "."
+    found = "."
+    for cells, (dot, _) in zip(columns, fits, strict=True):
+        numbers = cells.filter(dot)
+        with_comma, with_dot = (numbers.filter(pc.match_substring(numbers, mark)) for mark in ",.")
+        # 1.234 beside 987 may be a thousand and more, where semicolons hint at such a locale.
+        has_hundreds = _count(pc.match_substring_regex(numbers, r"^-?\d{3}$"))
+        doubtful = (with_dot if has_hundreds else []) if sep == ";" else with_comma
+        if len(doubtful):
+            raise ValueError(
+                f"{doubtful[0].as_py()!r} may have a decimal mark or a thousands separator. "
+                "Say which mark is decimal, with --decimal . or --decimal ,"
+            )
+        found = "," if len(with_comma) else found
+    return found
+
+
+def _count(flags: Any) -> int:
+    return pc.sum(flags).as_py() or 0

@@ -150,11 +150,10 @@ class Data:
         )
         if not self._features:
             raise ValueError(
-                f"No column of {first.title} is a feature: {why}. See --columns, --sep and --decimal."
+                f"No column of {first.title} is a feature: {why}. See --columns and --sep."
             )
-        self.say(
-            f"Using {len(self.feature_names):,} features: {listed([c[0][1] for c in self._features])}."
-        )
+        used = listed([column[0][1] for column in self._features])
+        self.say(f"Using {len(self.feature_names):,} features: {used}.")
         if why:
             self.say(f"Left out: {why}.")
 

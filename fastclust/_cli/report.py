@@ -4,7 +4,7 @@ import base64
 import functools
 import io
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -105,7 +105,7 @@ def write_page(
     title: str,
     lead: str,
     tables: dict[str, list[Record]],
-    plots: dict[str, Draw],
+    plots: Mapping[str, Draw],
     notes: Sequence[str],
     notes_title: str = "How the data was read",
 ) -> None:

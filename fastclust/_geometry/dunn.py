@@ -79,7 +79,7 @@ def _bounds(points: Array, labeling: Labeling) -> tuple[Array, Array]:
         both[:, block_codes, np.arange(len(block))] = np.inf
         return both.min(axis=1)
 
-    cost = {
+    cost: dict[str, Any] = {
         "row_seconds": n_clusters * (8e-9 + 1e-10 * rows.shape[1]),
         "row_width": 16 * n_clusters,
     }

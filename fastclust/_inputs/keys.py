@@ -106,7 +106,7 @@ def _from_objects(labels: Sequence[Any], name: str) -> Keys:
 
 def _named(codes: Array, names: Array, name: str) -> Keys:
     if names.dtype.kind in "fmM":
-        missing, infinite = np.isnan(names).any(), np.isinf(names).any()
+        missing, infinite = bool(np.isnan(names).any()), bool(np.isinf(names).any())
     elif names.dtype.kind == "O":
         others = [label for label in names.tolist() if not isinstance(label, str | int)]
         # Only a missing value fails to equal itself; pandas' NA answers with NA.

@@ -107,7 +107,7 @@ def workspace(lanes: Side) -> Workspace:
 
 
 @helper
-def _centre(x: Array, scale: float, space: Workspace, slot: int) -> float:
+def _centre(x: Array, scale: float, space: Workspace, slot: Any) -> float:
     """Put a row into a query slot, as it is and centred; return its centred squared norm."""
     norm = 0.0
     for j in range(len(x)):
@@ -249,7 +249,7 @@ def fill_strip(
     queries: Side,
     start: int,
     stop: int,
-    lane_range: tuple[int, int],
+    lane_range: tuple[Any, Any],
     metric: Metric | None,
     space: Workspace,
 ) -> None:

@@ -8,11 +8,17 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numba
 from llvmlite import ir
-from numba.core import cgutils, types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba import extending
+from numba.core import cgutils
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from fastclust._kernels.compiling import CPU_FEATURES
+
+# Numba types these only in part.
+types: Any = numba.types
+intrinsic: Callable[[Any], Any] = extending.intrinsic
 
 ROWS = 6
 _FEATURES = CPU_FEATURES.split(",")

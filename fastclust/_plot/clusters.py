@@ -21,8 +21,8 @@ def draw(
     ax.scatter(*points[shown].T, s=size, c=colours[codes[shown]], linewidths=0, rasterized=True)
     ax.scatter(*centres.T, s=90, marker="X", color="black", edgecolors="white", zorder=3)
     if regions:
-        extent = (*ax.get_xlim(), *ax.get_ylim())
-        x, y = np.linspace(*extent[:2], _PIXELS), np.linspace(*extent[2:], _PIXELS)[:, None]
+        left, right, bottom, top = extent = (*ax.get_xlim(), *ax.get_ylim())
+        x, y = np.linspace(left, right, _PIXELS), np.linspace(bottom, top, _PIXELS)[:, None]
         nearest = np.argmin([np.hypot(x - a, y - b) for a, b in centres], axis=0)
         ax.imshow(colours[nearest], extent=extent, origin="lower", aspect="auto", alpha=0.15)
     ax.set_xlabel(names[0], parse_math=False, usetex=False)

@@ -63,7 +63,7 @@ class KMeans:
 
 
 def _packed(X: Array, dtype: Any) -> "kernels.kmeans.Points":
-    points = kernels.kmeans.empty_points(*X.shape, dtype)
+    points = kernels.kmeans.empty_points(len(X), X.shape[1], dtype)
     blocks = kernels.kmeans.blocks_of(points).transpose(0, 2, 1)
     n_whole, rest = divmod(len(X), blocks.shape[1])
     blocks[-1] = 0

@@ -62,7 +62,7 @@ def select_k(
         wks = result["wk"]
         gap = gap_of(data, clusterer, ks, wks) if "gap" in methods else None
 
-    found: dict[str, int | None] = {"gap": gap and gap.k, "elbow": find_elbow(ks, wks)}
+    found: dict[str, int | None] = {"gap": gap.k if gap else None, "elbow": find_elbow(ks, wks)}
     found |= {name: result.best(name) if standings(result, name) else None for name in scored}
     picks = {name: found[name] for name in METHODS if name in methods}
     with np.errstate(over="ignore"):

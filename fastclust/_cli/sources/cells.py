@@ -81,8 +81,9 @@ class CellSource(Source):
             except pa.ArrowInvalid:
                 continue
             return np.asarray(converted.cast(pa.int64()), np.float64)
+        row = int(wrong[0])
         raise ValueError(
-            f"{self.title}, {self.place(int(wrong[0]))}: {self._cells[name][wrong[0]].as_py()!r} in "
+            f"{self.title}, {self.place(row)}: {self._cells[name][row].as_py()!r} in "
             f"column {name!r} is not a number. Mend it, or leave the column out with --exclude."
         )
 

@@ -86,7 +86,7 @@ class TextSource(CellSource):
     def _sniffed_separator(self) -> str:
         """The one that cuts even rows and leaves the most digits in whole numbers."""
         lines = [record.cells[0] for record in self._sample(_NO_SEPARATOR)]
-        merits = {}
+        merits: dict[str, tuple[bool, int]] = {}
         for sep in (
             sep for sep in _SEPARATORS if any(sep in line or "\t" in line for line in lines)
         ):
@@ -123,7 +123,7 @@ class TextSource(CellSource):
                 io.BytesIO(body.encode()),
                 arrow_csv.ReadOptions(column_names=names, block_size=2**24, use_threads=False),
                 arrow_csv.ParseOptions(
-                    self._sep, newlines_in_values=True, invalid_row_handler=on_uneven_row
+                    delimiter=self._sep, newlines_in_values=True, invalid_row_handler=on_uneven_row
                 ),
                 arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )

@@ -54,13 +54,13 @@ class Widths:
         parts = list(blocks)
         joined = cls(np.sum([part.totals for part in parts], 0), min(part.least for part in parts))
         if parts[0].samples is not None:
-            joined.samples = np.concatenate([part.samples for part in parts])  # type: ignore[arg-type]
-            joined.neighbors = np.concatenate([part.neighbors for part in parts])  # type: ignore[arg-type]
+            joined.samples = np.concatenate([part.samples for part in parts])
+            joined.neighbors = np.concatenate([part.neighbors for part in parts])
         return joined
 
     def unsorted(self, order: Array, n_rows: int) -> "Widths":
         """Put the values for the rows `order` in their places. Other rows get NaN and -1."""
-        if self.samples is None:
+        if self.samples is None or self.neighbors is None:
             return self
         samples, neighbors = np.full(n_rows, np.nan), np.full(n_rows, -1, np.int32)
         samples[order], neighbors[order] = self.samples, self.neighbors

@@ -1,0 +1,164 @@
+"""One seeded comparison with an oracle for each family of scores. The stress run repeats them."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import sparse
+
+import fastclust as fc
+from tests import cases, oracles
+
+LABEL_FUNCTIONS = {
+    "mi": fc.mutual_info_score,
+    "nmi": fc.normalized_mutual_info_score,
+    "ami": fc.adjusted_mutual_info_score,
+    "ari": fc.adjusted_rand_score,
+    "rand": fc.rand_score,
+    "fowlkes_mallows": fc.fowlkes_mallows_score,
+    "homogeneity": fc.homogeneity_score,
+    "completeness": fc.completeness_score,
+    "v_measure": fc.v_measure_score,
+    "variation_of_information": fc.variation_of_information,
+    "purity": fc.purity_score,
+    "clustering_accuracy": fc.clustering_accuracy_score,
+    "pair_jaccard": fc.pair_jaccard_score,
+}
+DISPERSION_FUNCTIONS = {
+    "wk": fc.within_cluster_dispersion,
+    "calinski_harabasz": fc.calinski_harabasz_score,
+    "davies_bouldin": fc.davies_bouldin_score,
+    "xie_beni": fc.xie_beni_score,
+}
+ROW_FUNCTIONS = {
+    "silhouette": fc.silhouette_score,
+    **DISPERSION_FUNCTIONS,
+    "dunn": fc.dunn_score,
+    "dbcv": fc.dbcv_score,
+}
+
+
+def tolerance(X):
+    return 1e-5 if X.dtype == np.float32 else 1e-10
+
+
+def euclidean_silhouette(seed):
+    X, labels = cases.any_clustering(seed, 3000)
+    expected = oracles.silhouette(oracles.distances(X), labels)[0]
+    assert_allclose(fc.silhouette_samples(X, labels), expected, 0, tolerance(X))
+
+
+def other_silhouettes(seed):
+    X, labels = cases.any_clustering(seed, 500)
+    metrics = [
+        "sqeuclidean",
+        "cityblock",
+        "chebyshev",
+        "minkowski",
+        "hamming",
+        "cosine",
+        "euclidean",
+    ]
+    metric = metrics[seed % len(metrics)]
+    options = {"p": [3, 1.5][seed % 2]} if metric == "minkowski" else {}
+    is_sparse = metric == "euclidean" or (
+        metric in ("sqeuclidean", "cityblock", "cosine") and seed % 2
+    )
+    if is_sparse:
+        X = X * (np.random.default_rng(seed).random(X.shape) < 0.5)
+    expected = oracles.silhouette(oracles.distances(X, metric, **options), labels)[0]
+    found = fc.silhouette_samples(
+        sparse.csr_array(X) if is_sparse else X, labels, metric=metric, **options
+    )
+    # Unit rows are rounded, which tells on the angles between rows that are nearly parallel.
+    assert_allclose(
+        found, expected, 0, 1e-4 if metric == "cosine" and _is_narrow(X) else tolerance(X)
+    )
+
+
+def _is_narrow(X):
+    angles = oracles.distances(X, "cosine")
+    return angles[angles > 0].min(initial=1) < 1e-10
+
+
+def weighted_silhouette_with_noise(seed):
+    X, labels = cases.any_clustering(seed, 2500)
+    random = np.random.default_rng(seed)
+    weights = random.choice([0, 0.25, 1, 3.5], len(X), p=[0.05, 0.3, 0.3, 0.35])
+    labels = np.where(random.random(len(X)) < 0.1, -1, 10 * labels)
+    kept = (labels >= 0) & (weights > 0)
+    metric = ["euclidean", "euclidean", "sqeuclidean", "cityblock"][seed % 4]
+    names = np.unique(labels[kept])
+    if len(names) < 2 or (len(names) == kept.sum() and weights[kept].max() <= 1):
+        with pytest.raises(ValueError, match=r"Number of labels|zero for every row"):
+            fc.silhouette(X, labels, sample_weight=weights)
+        return
+    result = fc.silhouette(X, labels, sample_weight=weights, metric=metric)
+    widths, means = oracles.silhouette(
+        oracles.distances(X[kept], metric), labels[kept], weights[kept]
+    )
+    assert_allclose(result.samples[kept], widths, 0, tolerance(X))
+    assert np.isnan(result.samples[~kept]).all()
+    assert_allclose(result.score, np.average(widths, weights=weights[kept]), 0, tolerance(X))
+    chosen = means[np.arange(len(means)), np.searchsorted(names, result.neighbors[kept])]
+    assert_allclose(chosen, means.min(axis=1), tolerance(X))
+    assert_allclose(result.coverage, weights[kept].sum() / weights.sum())
+
+
+def dispersion(seed):
+    X, labels = cases.any_clustering(seed, 50)
+    X = X[:, :8]
+    given = sparse.csr_array(X) if seed % 3 == 0 else X
+    for name, expected in oracles.dispersion(X, labels).items():
+        assert_allclose(DISPERSION_FUNCTIONS[name](given, labels), expected, 1e-9, err_msg=name)
+
+
+def dunn(seed):
+    X, labels = cases.any_clustering(seed, 3000)
+    assert_allclose(fc.dunn_score(X, labels), oracles.dunn(X, labels), 1e-10)
+
+
+def dbcv(seed):
+    # Grids are left out: their ties in core distance fall to rounding, which no oracle shares.
+    shape = ["blobs", "needles", "heavy_tails", "outliers", "far", "random_labels"][seed % 6]
+    random = np.random.default_rng(seed)
+    X, labels = cases.clustering(
+        shape, random.integers(40, 120), random.choice([2, 5, 40]), 4, seed
+    )
+    labels[:3] = -1, -1, 9
+    assert_allclose(fc.dbcv_score(X, labels), oracles.dbcv(X, labels), 0, 1e-10)
+
+
+def agreement(seed):
+    a, b = cases.label_pair(seed)
+    for name, expected in oracles.agreement(a.tolist(), b.tolist()).items():
+        assert_allclose(LABEL_FUNCTIONS[name](a, b), expected, 0, 1e-10, err_msg=name)
+
+
+def bad_input(seed):
+    X, labels = cases.any_clustering(seed, 2000)
+    random = np.random.default_rng(seed)
+    row, cause = (
+        random.integers(len(X)),
+        random.choice(["NaN", "infinity", "inconsistent", "2D", "1D"]),
+    )
+    if cause in ("NaN", "infinity"):
+        value = np.nan if cause == "NaN" else random.choice([np.inf, -np.inf])
+        labels = labels.astype(np.float64)
+        (X[row] if seed % 2 else labels[row:])[0] = value
+    X = X[1:] if cause == "inconsistent" else X[:, 0] if cause == "2D" else X
+    labels = np.column_stack([labels, labels]) if cause == "1D" else labels
+    for function in ROW_FUNCTIONS.values():
+        with pytest.raises(ValueError, match=cause):
+            function(X, labels)
+
+
+ALL = (
+    euclidean_silhouette,
+    other_silhouettes,
+    weighted_silhouette_with_noise,
+    dispersion,
+    dunn,
+    dbcv,
+    agreement,
+    bad_input,
+)

@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -24,7 +25,8 @@ def is_dask(value: object) -> bool:
 
 def task(function: Callable[..., Any], *args: Any) -> Any:
     """Delay a call that runs on one thread."""
-    return require("dask", "dask").delayed(alone, pure=False)(function, *args)
+    delayed = require("dask", "dask").delayed(alone, pure=False)
+    return delayed(function, *args, dask_key_name=f"{function.__name__}-{uuid.uuid4().hex}")
 
 
 def computed(tasks: Iterable[Any]) -> Iterator[Any]:

@@ -59,7 +59,8 @@ def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **kwds
     """
     rows, labeling = rows_and_labeling(X, labels)
     samples = _widths(rows, labeling, metric, kwds, keep=True).samples
-    return np.asarray(samples, rows.dtype if metric in _KEEP_FLOAT32 else np.float64)
+    is_single = np.float32 in (rows.dtype, getattr(X, "dtype", None))
+    return np.asarray(samples, np.float32 if is_single and metric in _KEEP_FLOAT32 else np.float64)
 
 
 def silhouette(

@@ -102,7 +102,8 @@ def _norm_space(rows: Rows, name: str, exponent: float, labeling: Labeling) -> S
     if rows.shape[1] == 1 and name != "sqeuclidean":
         name = "manhattan"
     is_wide = len(weights) and not 1e-20 < weights[weights > 0].min() <= weights.max() < 1e15
-    if name != "euclidean" or is_wide or 0 < largest < 1e-20:
+    is_small = rows.shape[0] < 64  # float32 would save no time
+    if name != "euclidean" or is_wide or is_small or 0 < largest < 1e-20:
         rows = rows.as_float64()
     # As large as can safely be squared and summed, so that small gaps do not underflow.
     scale = scale_to(largest, 48 if rows.dtype == np.float32 else 400, rows.dtype)

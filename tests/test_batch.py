@@ -1,0 +1,83 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from numpy.testing import assert_allclose
+
+import fastclust as fc
+from fastclust._batch.registry import SCORES
+from tests import cases
+from tests.properties import LABEL_FUNCTIONS, ROW_FUNCTIONS
+
+X, TRUTH = cases.clustering("blobs", 900, 4, 5)
+LABELINGS = {"true": TRUTH, "coarse": TRUTH // 2, "random": np.arange(900) % 7}
+
+
+def test_every_score_matches_its_function():
+    result = fc.evaluate(X, LABELINGS, labels_true=TRUTH, scores=SCORES)
+    assert set(SCORES) == {"n_clusters", "coverage", *ROW_FUNCTIONS, *LABEL_FUNCTIONS}
+    for functions, first in ((ROW_FUNCTIONS, X), (LABEL_FUNCTIONS, TRUTH)):
+        for name, function in functions.items():
+            assert_allclose(result[name], [function(first, y) for y in LABELINGS.values()], 0, 1e-9)
+    assert result["n_clusters"].tolist() == [5, 3, 7]
+    assert result.best("ari") == result.best("wk") == "true"
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        pd.DataFrame,
+        pl.DataFrame,
+        pa.table,
+        lambda d: np.column_stack([*d.values()]),
+        lambda d: [*d.values()],
+    ],
+)
+def test_containers_of_labelings(form):
+    assert (fc.evaluate(X, form(LABELINGS))["wk"] == fc.evaluate(X, LABELINGS)["wk"]).all()
+
+
+def test_default_columns_and_dataframes():
+    result = fc.evaluate(X, TRUTH, labels_true=TRUTH)
+    columns = "labeling n_clusters coverage silhouette wk calinski_harabasz davies_bouldin nmi ami ari reason"
+    assert list(result.to_pandas()) == result.to_polars().columns == columns.split()
+    assert result.to_polars()["ari"][0] == 1
+
+
+def test_degenerate_labelings_keep_their_row_and_never_win():
+    bad = {"one": 0 * TRUTH, "all": np.arange(900), "noise": 0 * TRUTH - 1}
+    result = fc.evaluate(X, bad | {"random": LABELINGS["random"]})
+    assert np.isnan(result["silhouette"]).tolist() == [True, True, True, False]
+    assert [bool(reason) for reason in result["reason"]] == [True, True, True, False]
+    assert result.best("wk") == result.best("silhouette") == "random"
+    with pytest.raises(ValueError, match="degenerate"):
+        fc.evaluate(X, bad).best()
+
+
+@pytest.mark.parametrize("score", ROW_FUNCTIONS)
+def test_calling_most_rows_noise_does_not_win(score):
+    cores = np.full(900, -1)
+    for label in (0, 1):
+        cores[np.argsort(np.linalg.norm(X - X[label == TRUTH].mean(axis=0), axis=1))[:8]] = label
+    result = fc.evaluate(X, {"cores": cores, "coarse": LABELINGS["coarse"]}, scores=score)
+    assert result.best(score) == "coarse"
+
+
+def test_missing_inputs_are_named():
+    with pytest.raises(ValueError, match="labels_true"):
+        fc.evaluate(X, TRUTH, scores=["ari"])
+    with pytest.raises(ValueError, match="needs X"):
+        fc.evaluate(None, TRUTH, scores=["wk"])
+    with pytest.raises(ValueError, match="inconsistent"):
+        fc.evaluate(X, {"a": TRUTH, "b": TRUTH[1:]})
+
+
+@pytest.mark.parametrize("others", [None, {"x": TRUTH % 2}])
+def test_compare(others):
+    result = fc.compare(LABELINGS, others, scores=LABEL_FUNCTIONS)
+    for name, function in LABEL_FUNCTIONS.items():
+        expected = [
+            [function(a, b) for b in (others or LABELINGS).values()] for a in LABELINGS.values()
+        ]
+        assert_allclose(result[name], expected, 0, 1e-12)

@@ -69,6 +69,7 @@ def test_plain_functions_gather_nothing(monkeypatch):
         assert_allclose(function(a, b), function(LABELS, OTHER), 1e-9)
 
 
+@pytest.mark.filterwarnings("ignore:Sending large graph")  # from_array puts X in the graph
 def test_a_worker_dies_mid_run(client):
     points, labels = cases.clustering("random_labels", 50_000, 30, 5)
     victim = next(iter(client.run(os.getpid).values()))

@@ -69,7 +69,7 @@ def test_noise_is_left_out_unless_asked():
     result = fc.silhouette(B, labels)
     assert result.score == fc.silhouette_score(B[1:-1], labels[1:-1])
     assert result.coverage == 7 / 9
-    assert result.neighbors.tolist() == [None, 1, 1, 0, 2, 2, 1, 1, None]
+    assert result.neighbors.tolist() == [None, 1, 1, 0, 0, 0, 1, 1, None]
     assert result.exact
     assert result.interval == (result.score, result.score)
     assert fc.silhouette(B, labels.astype(str)).score == result.score

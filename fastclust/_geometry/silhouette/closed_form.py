@@ -43,12 +43,12 @@ def widths(space: Space, labelings: Sequence[Labeling], keep: bool) -> list[Widt
     zero_rows = np.empty(0, np.bool_) if space.zero_rows is None else space.zero_rows
     clusters = []
     for moments in all_moments:
-        labeling, unit = moments.labeling, moments.scale * moments.scale
+        labeling, unit = moments.labeling, moments.scale**2 if len(zero_rows) else 0.0
         # A zero row lies at 1 from unit rows, where cosine distance puts it at 2.
         zeros = Members.of(labeling)[np.flatnonzero(zero_rows)]
         weights = zeros.weights if len(zeros.weights) else None
         extra = np.bincount(zeros.codes + 1, weights, labeling.n_clusters + 1)[1:] * unit
-        floor = PARALLEL * unit if len(zero_rows) else 0.0
+        floor = PARALLEL * unit
         clusters.append(
             _Clusters(moments.measurer(), labeling.sizes, moments.scatter + extra, floor)
         )

@@ -96,7 +96,9 @@ def dbcv(X, labels):
     interiors, sparseness = [], []
     for rows in clusters:
         part, tree = {row: row for row in rows}, []
-        for i, j in sorted(itertools.combinations(rows, 2), key=lambda e: (reach[e], matrix[e], e)):
+        for i, j in sorted(
+            itertools.combinations(rows, 2), key=lambda e: (reach[e], min(cores[[*e]]), e)
+        ):
             if (old := part[i]) != (new := part[j]):
                 part = {row: new if owner == old else owner for row, owner in part.items()}
                 tree.append((i, j))

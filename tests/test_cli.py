@@ -18,9 +18,9 @@ from pyarrow import parquet
 
 import fastclust as fc
 from fastclust._cli import commands, data, output
-from tests import cases
+from sklearn.datasets import make_blobs
 
-X, LABELS = cases.clustering("blobs", 300, 3, 3, seed=4)
+X, LABELS = make_blobs(300, centers=9 * np.eye(3), random_state=0)
 FRAME = pd.DataFrame(X, columns=["a", "b", "c"]).assign(k3=LABELS, k2=LABELS % 2)
 SCORE = "score t.csv --labels k3 --exclude k2"
 HOSTILE = '=<b id="x">[/red]$\\x$\x1b[2J\'; --'

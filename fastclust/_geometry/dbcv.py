@@ -17,8 +17,8 @@ def dbcv_score(X: Any, labels: Any) -> float:
     """How much denser clusters are inside than between (Moulavi et al., 2014), from -1 to 1.
 
     Rows labelled -1, and clusters of one row, are noise and count as 0. Ties in a spanning tree go
-    to the shorter edge, then to the rows with the lower coordinates, so that neither the order of
-    the rows nor the names of the labels matter.
+    to the edge with the densest end, then to the rows with the lower coordinates, so that neither
+    the order of the rows nor the names of the labels matter.
 
     >>> round(dbcv_score([[0], [1], [2], [10], [11], [12]], [0, 0, 0, 1, 1, 1]), 4)
     0.8667

@@ -89,7 +89,7 @@ def _sum_densities(
 def spanning_trees(points: Array, cores: Array, edges: Array, stop: Array) -> tuple[Array, Array]:
     """Each row's parent in its cluster's tree, and the squared mutual reach between them.
 
-    A root is its own parent. Edges are ranked by reach, then distance, then row numbers.
+    A root is its own parent. Edges are ranked by reach, then lesser core, then row numbers.
     """
     n_rows, largest = len(points), int(np.diff(edges).max())
     parents, reaches = np.arange(n_rows), np.zeros(n_rows)
@@ -99,21 +99,21 @@ def spanning_trees(points: Array, cores: Array, edges: Array, stop: Array) -> tu
 
 
 # Below its columns, `outside` has these rows for each point that is not yet in the tree.
-_NUMBER, _CORE, _REACH, _DISTANCE, _PARENT = range(5)
+_NUMBER, _CORE, _REACH, _LESSER_CORE, _PARENT = range(5)
 
 
 @strict_helper
 def _offer(outside: Array, lane: int, squares: Any, core: float, number: int) -> Any:
     """Keep the edge to the newest point where it ranks first. Returns the reaches."""
     top = len(outside) - 5
-    reach = tile.larger(tile.load_one_row(outside, top + _CORE, lane), squares)
-    reach = tile.larger(reach, tile.filled(reach, core))
+    cores, newest = tile.load_one_row(outside, top + _CORE, lane), tile.filled(squares, core)
+    reach, lesser = tile.larger(tile.larger(cores, newest), squares), tile.smaller(cores, newest)
     parent, no, yes = tile.filled(reach, number), tile.filled(reach, 0.0), tile.filled(reach, 1.0)
     wins = no
-    for row, value in ((_PARENT, parent), (_DISTANCE, squares), (_REACH, reach)):
+    for row, value in ((_PARENT, parent), (_LESSER_CORE, lesser), (_REACH, reach)):
         held = tile.load_one_row(outside, top + row, lane)
         wins = tile.where_below(value, held, yes, tile.where_below(held, value, no, wins))
-    for row, value in ((_PARENT, parent), (_DISTANCE, squares), (_REACH, reach)):
+    for row, value in ((_PARENT, parent), (_LESSER_CORE, lesser), (_REACH, reach)):
         held = tile.load_one_row(outside, top + row, lane)
         tile.store(outside, top + row, lane, tile.where_below(no, wins, value, held))
     return tile.load_one_row(outside, top + _REACH, lane)
@@ -123,7 +123,7 @@ def _offer(outside: Array, lane: int, squares: Any, core: float, number: int) ->
 def _rank(outside: Array, lane: int) -> tuple[float, float, float, float]:
     top = len(outside) - 5
     a, b = outside[top + _NUMBER, lane], outside[top + _PARENT, lane]
-    return outside[top + _REACH, lane], outside[top + _DISTANCE, lane], min(a, b), max(a, b)
+    return outside[top + _REACH, lane], outside[top + _LESSER_CORE, lane], min(a, b), max(a, b)
 
 
 @strict_kernel

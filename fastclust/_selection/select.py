@@ -69,15 +69,23 @@ def select_k(
         columns = {"k": np.array(ks), "wk": wks * data.size * data.size}
     columns |= {name: result[name] for name in scored}
     columns |= {"gap": gap.gap, "gap_se": gap.standard_error} if gap else {}
-    k = recommended(picks, ks[0])
-    return Selection(k, picks, labelings[k], Table(columns), gap, data, estimator is None)
+    peaks = picks | ({"gap": gap.picks["global_max"]} if gap else {})
+    rising = tuple(name for name, k in peaks.items() if k == ks[-1] and name != "elbow")
+    k = _recommended(picks, rising, ks[0])
+    table = Table(columns)
+    return Selection(k, picks, labelings[k], table, rising, gap, data, estimator is None)
 
 
-def recommended(picks: Mapping[str, int | None], least: int) -> int:
+def _recommended(picks: Mapping[str, int | None], rising: tuple[str, ...], least: int) -> int:
+    """`rising` names the methods whose score is best at the largest k."""
     if picks.get("gap") == 1:
         return 1
-    # Davies-Bouldin errs where the silhouette does, and would give that view two votes.
-    echoes = {"davies_bouldin"} if "silhouette" in picks else set()
-    votes = sorted(k for name, k in picks.items() if k and name not in echoes)
+    silent: set[str] = set()
+    if picks.get("silhouette"):
+        # Davies-Bouldin errs where the silhouette does, and would give that view two votes.
+        silent.add("davies_bouldin")
+        # Long clusters reward ever more cuts under the other scores, but not under the silhouette.
+        silent.update(() if "silhouette" in rising else rising)
+    votes = sorted(k for name, k in picks.items() if k and name not in silent)
     # The upper median: the methods merge close clusters more often than they split one.
     return votes[len(votes) // 2] if votes else least

@@ -22,6 +22,7 @@ class Selection:
     picks: Mapping[str, int | None]
     labels: Array
     table: Table
+    _rising: tuple[str, ...]
     _gap: Gap | None
     _data: Dataset
     _is_kmeans: bool
@@ -43,6 +44,8 @@ class Selection:
             sentences.append(f"The rows allow no k above {self._data.most_clusters}.")
         elif self.k == self.table["k"][-1]:
             sentences.append("That is the largest k tried, so a larger one may be better.")
+        elif self._rising and self.picks.get("gap") != 1:
+            sentences.append(f"Still improving at the largest k tried: {', '.join(self._rising)}.")
         return " ".join([f"Recommended k: {self.k}.", *sentences])
 
     def __repr__(self) -> str:

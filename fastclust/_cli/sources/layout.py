@@ -35,7 +35,8 @@ def find_layout(rows: list[Row], header: bool | None, *, may_have_titles: bool) 
         is_partial = (
             len(cells) < 0.7 * filled and is_word(cells[0]) and bool(row[0] or len(cells) == 1)
         )
-        return abs(len(row) - width) > 1 or is_partial
+        lacks_only_index = len(cells) == len(row) == width - 1 > 1
+        return abs(len(row) - width) > 1 or (is_partial and not lacks_only_index)
 
     def is_all_words(row: Row) -> bool:
         cells = (

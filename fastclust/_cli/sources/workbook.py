@@ -37,7 +37,8 @@ def _sheet(file: IO[bytes], wanted: str | None) -> tuple[str, list[list[Any]]]:
         book = CalamineWorkbook.from_filelike(file)
         for name in book.sheet_names:
             if wanted is None or wanted.casefold() == name.casefold():
-                values = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+                values = sheet.to_python(skip_empty_area=False)
                 if values or wanted:
                     return name, values
     except CalamineError as error:

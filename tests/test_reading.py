@@ -41,6 +41,10 @@ WAYS = {
     "thousands": lambda t: grouped(t, ",."),
     "german thousands": lambda t: grouped(t, ".,"),
     "french thousands": lambda t: grouped(t, "\u00a0,"),
+    "minus signs": lambda t: plain(t).replace("-", "\u2212"),
+    "brackets": lambda t: re.sub(r"-([\d.]+)", r"(\1)", plain(t)),
+    "trailing minus": lambda t: re.sub(r"-([\d.]+)", r"\1-", plain(t)),
+    "hard spaces": lambda t: plain(t).replace(" ", "\u00a0", 1),
     "all quoted": lambda t: plain(t, quoting=1),
     "crlf": lambda t: plain(t, lineterminator="\r\n"),
     "cr": lambda t: plain(t, lineterminator="\r"),
@@ -144,3 +148,27 @@ def test_unclear_files(cli, text, cause, remedy):
     assert run.code == 1
     assert cause in run.err
     assert remedy is None or cli(f"select-k t.csv {remedy}").code == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "option"),
+    [
+        *((name, code, "") for name in ("µg/m³", "año", "€") for code in ("utf-8", "cp1252")),
+        *((name, "utf-8", "") for name in ("группа", "長さ", "½", "≥", "😀")),
+        ("länge", "utf-16-le", ""),
+        ("группа", "cp1251", "--encoding cp1251"),
+    ],
+)
+def test_names_in_any_script(cli, name, encoding, option):
+    cli.write("t.csv", plain(TABLES["counts"].rename(columns={"group": name})), encoding)
+    assert_scored(cli.json(f"score t.csv --labels {name} {option}")[0], TABLES["counts"])
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [("šťáva Łódź Řím", "cp1250"), ("Москва Тверь Ђак", "cp1251"), ("東京 京都 大阪、", "cp932")],
+)
+def test_labels_in_other_code_pages(cli, names, encoding):
+    table = TABLES["counts"].assign(group=np.array(names.split())[LABELS])
+    cli.write("t.csv", plain(table), encoding)
+    assert_scored(cli.json("score t.csv --labels group")[0], table)

@@ -57,6 +57,8 @@ def _column(sources: Sequence[Source], wanted: str) -> Column:
             raise ValueError(
                 f"{source.title} ({source.method}) has no column {wanted!r}. "
                 f"Its columns are: {listed(source.names)}."
+                + " If they look wrong, pass --encoding."
+                * (not "".join(source.names).isascii())
             )
         column.append((source, name))
     return column

@@ -17,6 +17,7 @@ _ID_NAME = re.compile(
     r"|[a-z](Id|ID)$"
 )
 _DATE_NAME = re.compile(r"(?i)(^|[\W_])(date|datetime|timestamp)($|[\W_])")
+_DAY_NAME = re.compile(r"(?i)^(day|week|month|when|created|updated)$|_(at|on)$")
 _INDEX_NAME = re.compile(r"(?i)unnamed: \d+|__index_level_\d+__|__null_dask_index__")
 EMPTY, COUNTER = "empty", "row numbers"
 
@@ -99,7 +100,9 @@ def why_not_measure(name: str, values: Array) -> str | None:
         return None
     if _ID_NAME.search(name):
         return "an id"
-    if _DATE_NAME.search(name):
+    # Spreadsheets count days from 1900.
+    is_serial = _DAY_NAME.search(name) and ((values > 20_000) & (values < 60_000)).all()
+    if _DATE_NAME.search(name) or is_serial:
         return "dates"
     return COUNTER if len(values) > 4 and (np.diff(np.sort(values)) == 1).all() else None
 
@@ -115,5 +118,5 @@ def distinct_names(names: Iterable[str]) -> list[str]:
 
 
 def blanks_as_null(cells: Any) -> Any:
-    trimmed = pc.utf8_trim_whitespace(cells)
+    trimmed = pc.utf8_trim_whitespace(pc.replace_substring(cells, "\u00a0", " "))
     return pc.if_else(pc.equal(trimmed, ""), pa.scalar(None, trimmed.type), trimmed)

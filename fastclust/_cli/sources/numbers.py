@@ -9,15 +9,15 @@ import pyarrow.compute as pc
 
 MISSING = ("na", "n/a", "nan", "-nan", "null", "none", "#n/a", "<na>", "\\n", "-", "?", ".")
 _SPACES = " '\u2019\u00a0\u202f"
+_MINUS = "\u2212\\-"
 _UNITS = "$€£¥"
 
 
 def _pattern(decimal: str) -> str:
     mark, group = re.escape(decimal), f"[{',' if decimal == '.' else '.'}{_SPACES}]"
     digits = rf"(([1-9]\d{{0,2}}({group}\d{{3}})+|\d+)({mark}\d*)?|{mark}\d+)([eE][-+]?\d+)?"
-    return rf"^[-+\u2212]?[{_UNITS}]?{digits}([ \u00a0]?[%{_UNITS}])?$".replace(
-        r"\u2212", "\u2212"
-    ).replace(r"\u00a0", "\u00a0")
+    amount = f"[{_UNITS}]?{digits}([ \u00a0]?[%{_UNITS}])?"
+    return rf"^([+{_MINUS}]?{amount}|\({amount}\)|{amount}-)$"
 
 
 _PATTERNS = {decimal: _pattern(decimal) for decimal in ".,"}
@@ -57,11 +57,11 @@ def parsed(cells: Any, decimal: str) -> Any:
         except pa.ArrowInvalid:
             pass
     cells = pc.if_else(matches(cells, decimal), cells, pa.scalar(None, cells.type))
-    bare = pc.replace_substring_regex(
-        pc.replace_substring(cells, "\u2212", "-"), f"[^-\\deE{decimal}]", ""
-    )
+    bare = pc.replace_substring_regex(cells, f"^[({_MINUS}]|-$|[^-\\deE{decimal}]", "")
     values = pc.replace_substring(bare, ",", ".").cast(pa.float64())
-    return pc.if_else(pc.ends_with(cells, "%"), pc.divide(values, 100), values)
+    is_negative = pc.match_substring_regex(cells, f"^[({_MINUS}]|-$")
+    values = pc.if_else(is_negative, pc.negate(values), values)
+    return pc.if_else(pc.match_substring(cells, "%"), pc.divide(values, 100), values)
 
 
 def decimal_mark(columns: Sequence[Any], sep: str) -> str:

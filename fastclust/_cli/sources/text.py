@@ -18,6 +18,9 @@ from fastclust._cli.sources.numbers import is_number
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " "}
+# Among all encodings, a table of digits with a few accents is misjudged, even if it is UTF-8.
+# Other code pages read as one of the last two: names look wrong, but labels stay distinct.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
 _SAMPLED_ROWS = 200
 # It occurs in no text, so each line is one cell.
 _NO_SEPARATOR = "\x1f"
@@ -173,7 +176,7 @@ def _decoded(data: bytes, encoding: str | None) -> tuple[str, str]:
             return data.decode(encoding).removeprefix("\ufeff"), encoding
         except (LookupError, UnicodeError) as error:
             raise ValueError(f"--encoding {encoding} does not fit: {error}") from None
-    match = charset_normalizer.from_bytes(data).best()
+    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
     if match is None:
         raise ValueError("it is not text in a known encoding. If it is text, pass --encoding.")
     return str(match), "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding

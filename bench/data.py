@@ -1,6 +1,7 @@
 """Seeded inputs for the benchmarks."""
 
 import numpy as np
+from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 
@@ -41,3 +42,13 @@ def label_pair(n, k, seed=0):
     random = np.random.default_rng(seed)
     a = random.integers(k, size=n)
     return a, np.where(random.random(n) < 0.7, a, random.integers(k, size=n))
+
+
+def sparse_rows(n, d, per_row, k):
+    random = np.random.default_rng(0)
+    cells = (np.repeat(np.arange(n), per_row), random.integers(d, size=n * per_row))
+    return sparse.csr_array((random.random(n * per_row), cells), (n, d)), random.integers(k, size=n)
+
+
+def as_text(labels):
+    return np.char.add("cluster ", labels.astype(str))

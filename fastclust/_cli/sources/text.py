@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import math
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -176,7 +177,7 @@ def _decoded(data: bytes, encoding: str | None) -> tuple[str, str]:
             return data.decode(encoding).removeprefix("\ufeff"), encoding
         except (LookupError, UnicodeError) as error:
             raise ValueError(f"--encoding {encoding} does not fit: {error}") from None
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf).best()
     if match is None:
         raise ValueError("it is not text in a known encoding. If it is text, pass --encoding.")
     return str(match), "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding

@@ -15,7 +15,7 @@ from fastclust._inputs.parameters import check_same_length
 from fastclust._types import Array
 
 UNWEIGHTED = np.empty(0)
-# Below this many rows, sorting is as quick as a kernel and needs no compiling.
+# Below this many rows, NumPy is as quick as a kernel and needs no compiling.
 _FEW_ROWS = 600
 _HEAVIEST = 1e50
 
@@ -64,7 +64,7 @@ class Labeling:
     @functools.cached_property
     def order(self) -> Array:
         """The rows that are kept, cluster by cluster."""
-        return np.argsort(self.codes, kind="stable")[len(self.codes) - self.n_kept :]
+        return self.codes.argsort(kind="stable")[len(self.codes) - self.n_kept :]
 
     @functools.cached_property
     def edges(self) -> Array:
@@ -106,6 +106,8 @@ class Labeling:
         if sample_weight is None:
             return self
         weights = _as_weights(sample_weight, len(self.codes))
+        if weights.min() > 0:
+            return dataclasses.replace(self, weights=weights)
         codes = np.where(weights > 0, self.codes, -1)
         counts = np.bincount(codes + 1, minlength=self.n_clusters + 1)[1:]
         lookup = np.append(-1, np.cumsum(counts > 0) - 1)
@@ -128,18 +130,20 @@ class Labeling:
 
 
 def _as_weights(sample_weight: Any, n_rows: int) -> Array:
-    weights = np.ascontiguousarray(np.ma.filled(np.ma.asarray(sample_weight, np.float64), np.nan))
+    if np.ma.is_masked(sample_weight):
+        raise ValueError("sample_weight contains NaN: it has masked entries.")
+    weights = np.require(sample_weight, np.float64, ["C", "A", "E"])
     if weights.ndim != 1:
         raise ValueError(f"sample_weight must be 1D: shape is {weights.shape}")
     check_same_length(n_rows, len(weights))
-    invalid = ~((weights >= 0) & (weights <= _HEAVIEST))
-    if invalid.any():
-        row = int(invalid.argmax())
+    heaviest = weights.max()
+    if not (weights.min() >= 0 and heaviest <= _HEAVIEST):
+        row = ((weights >= 0) & (weights <= _HEAVIEST)).argmin()
         raise ValueError(
             f"sample_weight must be non-negative, not NaN and at most {_HEAVIEST:g}: "
             f"row {row} has {weights[row]}."
         )
-    if not weights.any():
+    if not heaviest:
         raise ValueError("sample_weight is zero for every row.")
     return weights
 
@@ -149,8 +153,11 @@ def _code_type(n_clusters: int) -> Any:
 
 
 def _recoded(values: Array, low: int, lookup: Array, n_clusters: int) -> Array:
-    codes = np.empty(len(values), _code_type(n_clusters))
-    kernels.labels.recode(values, low, lookup.astype(codes.dtype), codes)
+    lookup = lookup.astype(_code_type(n_clusters), copy=False)
+    if len(values) < _FEW_ROWS:
+        return lookup[values.astype(np.int64) - low]
+    codes = np.empty(len(values), lookup.dtype)
+    kernels.labels.recode(values, low, lookup, codes)
     return codes
 
 
@@ -170,24 +177,21 @@ def as_labeling(labels: Any, name: str = "labels") -> Labeling:
 
 def encoded(keys: Keys) -> Labeling:
     values, names = keys
+    if not len(values):
+        return Labeling(np.empty(0, np.int8), np.empty(0, np.int64), np.empty(0, np.int64))
+    low, high = (0, len(names) - 1) if names is not None else (values.min(), values.max())
+    low, span = int(low), int(high) - int(low) + 1
+    if span > 4 * len(values):
+        values, firsts = kernels.labels.factorize(values.reshape(-1, 1))
+        names = keys.values[firsts] if names is None else names[keys.values[firsts]]
+        low, span = 0, len(firsts)
     if len(values) < _FEW_ROWS:
-        low, present = 0, np.unique(values)
-        values, names = (
-            np.searchsorted(present, values),
-            present if names is None else names[present],
-        )
-        counts = np.bincount(values)
+        counts = np.bincount(values.astype(np.int64) - low, minlength=span)
     else:
-        low, high = (0, len(names) - 1) if names is not None else (values.min(), values.max())
-        low, span = int(low), int(high) - int(low) + 1
-        if span > 4 * len(values):
-            values, firsts = kernels.labels.factorize(values.reshape(-1, 1))
-            names = keys.values[firsts] if names is None else names[keys.values[firsts]]
-            low, span = 0, len(firsts)
         counts = np.zeros(span, np.int64)
         kernels.labels.tally(values, low, counts)
 
-    used = np.flatnonzero(counts)
+    used = counts.nonzero()[0]
     if names is None:
         names = used + low
     else:
@@ -195,8 +199,7 @@ def encoded(keys: Keys) -> Labeling:
         names = names[used]
     lookup = np.empty(len(counts), _code_type(len(used)))
     lookup[used] = np.arange(len(used))
-    codes = lookup[values] if len(values) < _FEW_ROWS else _recoded(values, low, lookup, len(used))
-    return Labeling(codes, names, counts[used])
+    return Labeling(_recoded(values, low, lookup, len(used)), names, counts[used])
 
 
 def united(names: list[Array]) -> tuple[Array, list[Array]]:

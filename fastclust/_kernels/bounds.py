@@ -16,11 +16,11 @@ from fastclust._kernels.tile import ROW_BYTES, ROWS
 from fastclust._types import Array, Buffer
 
 # Rows whose Gram matrix is formed together. More would tighten the bound by only a few percent.
-GRAM_ROWS = 128
+GRAM_ROWS = 288
 
 
 def sum_shapes(members: Side, centres: Array) -> Array:
-    """For each cluster: the sum of r, then a bound on the top eigenvalue of the sum of u u' / r."""
+    """For each cluster: the sum of r, then the most of it that lies along any one direction."""
     out = np.zeros((2, len(centres)))
     _sum_shapes(members, centres, workspace(members), out)
     return out
@@ -30,7 +30,7 @@ def sum_shapes(members: Side, centres: Array) -> Array:
 def _sum_shapes(members: Side, centres: Array, space: Workspace, out: Buffer) -> None:
     n_columns, width = centres.shape[1], ROW_BYTES // centres.itemsize
     inverse_radii, masses = space.lane_norms, space.lane_weights  # both are overwritten below
-    stop = 0
+    group, stop = 3 * width, 0  # a whole number of panels, and of strips
     while stop < len(members.rows):
         start, cell = stop, members.cells[stop]
         while stop < min(len(members.rows), start + GRAM_ROWS) and members.cells[stop] == cell:
@@ -45,25 +45,26 @@ def _sum_shapes(members: Side, centres: Array, space: Workspace, out: Buffer) ->
             masses[0, lane] *= radius
             out[0, cell] += masses[0, lane]
 
-        # The squared Frobenius norm is the sum of mass * mass * cosine^2 over all pairs.
-        norm = 0.0
+        # Sum mass * mass * cosine^2 and cosine^4 over all pairs, doubling those that are skipped.
+        second = fourth = 0.0
         for top in range(0, count, ROWS):
             load_queries(members, start + top, stop, space)
             used = min(ROWS, count - top)
             for slot in range(ROWS):
                 space.query_norms[slot, 0] = inverse_radii[0, top + slot] if slot < used else 0.0
-            total = tile.filled(masses, 0.0)
-            for lane in range(0, count, width):
+            seconds = fourths = tile.filled(masses, 0.0)
+            for lane in range(top // group * group, count, width):
                 cosines = centred_dots(space, lane // width * n_columns)
                 cosines = cosines * tile.repeat_row(inverse_radii, 0, lane)
                 cosines = cosines * tile.repeat_column(space.query_norms, 0, 0)
-                total = tile.multiply_add(
-                    cosines * cosines, tile.repeat_row(masses, 0, lane), total
-                )
-            sums = tile.row_sums(total)
+                times = tile.filled(cosines, 1 if lane // group == top // group else 2)
+                terms = cosines * cosines * tile.repeat_row(masses, 0, lane) * times
+                seconds, fourths = seconds + terms, fourths + terms * cosines * cosines
+            by_second, by_fourth = tile.row_sums(seconds), tile.row_sums(fourths)
             for slot in range(used):
-                norm += np.float64(sums[slot]) * masses[0, top + slot]
-        out[1, cell] += np.sqrt(norm)
+                second += np.float64(by_second[slot]) * masses[0, top + slot]
+                fourth += np.float64(by_fourth[slot]) * masses[0, top + slot]
+        out[1, cell] += (np.sqrt(second) + np.sqrt(fourth)) / 2
 
 
 @kernel

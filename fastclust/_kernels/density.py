@@ -57,7 +57,7 @@ def _sum_densities(
             count = min(MAX_LANES, edges[cluster + 1] - first)
             pack_lanes(members, first, first + count, space)
             for start in range(max(edges[cluster], offset), stop, ROWS):
-                fill_strip(members, start, stop, (np.int64(0), count), None, space)
+                fill_strip(members, start, stop, (np.int64(0), count, start - first), None, space)
                 used = min(ROWS, stop - start)
                 for slot in range(used):
                     for lane in range(count, (count + _WIDTH - 1) // _WIDTH * _WIDTH):

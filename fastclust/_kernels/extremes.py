@@ -4,7 +4,15 @@ import numpy as np
 
 from fastclust._kernels import tile
 from fastclust._kernels.compiling import kernel
-from fastclust._kernels.strips import MAX_LANES, Side, Workspace, fill_strip, pack_lanes, workspace
+from fastclust._kernels.strips import (
+    MAX_LANES,
+    NO_LANE,
+    Side,
+    Workspace,
+    fill_strip,
+    pack_lanes,
+    workspace,
+)
 from fastclust._kernels.tile import ROW_BYTES, ROWS
 from fastclust._types import Array, Buffer
 
@@ -43,7 +51,7 @@ def _least_values(
         for lane in range(0, count, _WIDTH):
             tile.store(by_lane, 0, lane, never)
         for start in range(0, n_queries, ROWS):
-            fill_strip(queries, start, n_queries, (np.int64(0), count), None, space)
+            fill_strip(queries, start, n_queries, (np.int64(0), count, NO_LANE), None, space)
             for slot in range(ROWS):
                 query = min(start + slot, n_queries - 1)
                 by_query[slot, 0], by_query[slot, 1] = queries.cells[query], queries.weights[query]

@@ -6,6 +6,7 @@ from fastclust._kernels import tile
 from fastclust._kernels.compiling import helper, kernel
 from fastclust._kernels.strips import (
     MAX_LANES,
+    NO_LANE,
     Metric,
     Side,
     Workspace,
@@ -85,9 +86,9 @@ def _sum_rectangles(
             for start in range(query_start, stop, ROWS):
                 used = ROWS if start + ROWS < stop else stop - start
                 # In a triangle, the first query's own lane: it and those before it do not count.
-                own = start - query_start - (first - lane_start) if forward == backward else -ROWS
+                own = start - query_start - (first - lane_start) if forward == backward else NO_LANE
                 skip = own // width * width if own > 0 else 0
-                fill_strip(queries, start, stop, (skip, count), metric, space)
+                fill_strip(queries, start, stop, (skip, count, own), metric, space)
                 for slot in range(used):
                     for lane in range(skip, own + slot + 1):
                         strip[slot, lane] = 0

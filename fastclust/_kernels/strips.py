@@ -14,10 +14,13 @@ from fastclust._kernels.tile import ROW_BYTES, ROWS
 from fastclust._types import Array, Buffer
 
 MAX_LANES = 512
+NO_LANE = np.int64(-ROWS)
 # Up to this many columns, differences cost no more than dot products.
 _FEW_COLUMNS = 4
 # Sums restart after this many columns, which bounds the rounding error in float32.
 _DEPTH = 256
+# A panel is filled this many columns at a time, which stay in the first cache.
+_PACKED_COLUMNS = 64
 _NO_WEIGHTS = np.empty(0)
 _NO_CELLS = np.empty(0, np.int32)
 
@@ -78,7 +81,7 @@ def aligned_empty(shape: tuple[int, int], dtype: Any) -> Array:
     """Allocate on a cache-line boundary, so that no vector load straddles two."""
     size = shape[0] * shape[1]
     memory = np.empty(size + 16, dtype)
-    start = -memory.ctypes.data % 64 // memory.itemsize
+    start = -memory.__array_interface__["data"][0] % 64 // memory.itemsize
     return memory[start : start + size].reshape(shape)
 
 
@@ -107,7 +110,7 @@ def workspace(lanes: Side) -> Workspace:
 
 
 @helper
-def _centre(x: Array, scale: float, space: Workspace, slot: Any) -> float:
+def _centre(x: Array, scale: float, space: Workspace, slot: int) -> float:
     """Put a row into a query slot, as it is and centred; return its centred squared norm."""
     norm = 0.0
     for j in range(len(x)):
@@ -135,16 +138,26 @@ def pack_lanes(lanes: Side, start: int, stop: int, space: Workspace) -> None:
 @helper
 def pack_about_origin(lanes: Side, start: int, stop: int, space: Workspace) -> None:
     """Pack rows, as they are and centred on `space.origin`. The last one pads its panel."""
-    X, count = lanes.X, stop - start
+    X, panels = lanes.X, space.panels
     n_columns, width = X.shape[1], ROW_BYTES // X.itemsize
-    for lane in range((count + width - 1) // width * width):
-        position = start + lane if lane < count else stop - 1
-        row, top, offset = lanes.rows[position], lane // width * n_columns, lane % width
-        space.lane_weights[0, lane] = lanes.weights[position] if len(lanes.weights) else 1.0
-        space.lane_norms[0, lane] = _centre(X[row], lanes.scale, space, np.int64(0))
-        for j in range(n_columns):
-            space.panels[np.uint64(top + j), offset] = space.queries[0, j]
-            space.centred_panels[np.uint64(top + j), offset] = space.centred_queries[0, j]
+    for panel in range((stop - start + width - 1) // width):
+        top, norms = panel * n_columns, tile.filled(tile.load_one_row(panels, 0, 0), 0.0)
+        for first in range(0, n_columns, _PACKED_COLUMNS):
+            last = first + _PACKED_COLUMNS if first + _PACKED_COLUMNS < n_columns else n_columns
+            for lane in range(width):
+                position = start + panel * width + lane
+                position = position if position < stop else stop - 1
+                weight = lanes.weights[position] if len(lanes.weights) else 1.0
+                space.lane_weights[0, panel * width + lane], row = weight, lanes.rows[position]
+                for j in range(np.uint64(first), np.uint64(last)):
+                    panels[np.uint64(top) + j, lane] = X[row, j] * lanes.scale
+            part = tile.filled(norms, 0.0)
+            for j in range(first, last):
+                offsets = tile.load_one_row(panels, top + j, 0) - tile.filled(part, space.origin[j])
+                tile.store(space.centred_panels, top + j, 0, offsets)
+                part = tile.multiply_add(offsets, offsets, part)
+            norms = norms + part
+        tile.store(space.lane_norms, 0, panel * width, norms)
 
 
 @helper
@@ -170,7 +183,7 @@ def centred_dots(space: Workspace, top: int) -> Any:
 
 
 @helper
-def _squares(space: Workspace, top: int, lane: int) -> Any:
+def _squares(space: Workspace, top: int, lane: int, own: int) -> Any:
     n_columns = len(space.origin)
     zero = tile.filled(space.strip, 0.0)
     if n_columns > _FEW_COLUMNS:
@@ -180,6 +193,8 @@ def _squares(space: Workspace, top: int, lane: int) -> Any:
         squares = tile.multiply_add(dots, tile.filled(zero, -2.0), norms)
         # Rows that are close beside their norms have cancelled: take differences instead.
         margin = tile.filled(zero, 1 / 16 if space.strip.itemsize == 4 else 1 / 1024)
+        if -ROWS < own - lane < ROW_BYTES // space.strip.itemsize:
+            squares = tile.off_diagonal(squares, own - lane)
         if not tile.any_below(tile.least_row(squares), lane_norms * margin):
             return squares
     squares = zero
@@ -249,19 +264,23 @@ def fill_strip(
     queries: Side,
     start: int,
     stop: int,
-    lane_range: tuple[Any, Any],
+    lanes: tuple[Any, Any, Any],
     metric: Metric | None,
     space: Workspace,
 ) -> None:
-    """Measure from six queries, the last before `stop` repeating, to a range of packed lanes."""
+    """Measure from six queries, the last before `stop` repeating, to packed lanes.
+
+    `lanes` is a start, a stop, and the lane that holds the first query itself, or else NO_LANE.
+    The distance from a row to itself is then left undefined.
+    """
     X = queries.X
     width = ROW_BYTES // X.itemsize
     load_queries(queries, start, stop, space)
-    for panel in range(lane_range[0] // width, (lane_range[1] + width - 1) // width):
+    for panel in range(lanes[0] // width, (lanes[1] + width - 1) // width):
         if metric is None:
-            distances = tile.root(_squares(space, panel * X.shape[1], panel * width))
+            distances = tile.root(_squares(space, panel * X.shape[1], panel * width, lanes[2]))
         elif metric.kind == SQUARED:
-            distances = _squares(space, panel * X.shape[1], panel * width)
+            distances = _squares(space, panel * X.shape[1], panel * width, lanes[2])
         else:
             distances = _other_metric(space, panel * X.shape[1], metric)
         tile.store(space.strip, 0, panel * width, distances)
@@ -274,7 +293,7 @@ def _fill_matrix(lanes: Side, queries: Side, space: Workspace, out: Buffer) -> N
         count = min(MAX_LANES, n_lanes - first)
         pack_lanes(lanes, first, first + count, space)
         for start in range(0, n_queries, ROWS):
-            fill_strip(queries, start, n_queries, (np.int64(0), count), None, space)
+            fill_strip(queries, start, n_queries, (np.int64(0), count, NO_LANE), None, space)
             for slot in range(min(ROWS, n_queries - start)):
                 target = out[start + slot, first:]
                 for lane in range(count):

@@ -4,6 +4,7 @@ Tiles add, subtract, multiply and divide elementwise. Every operation is a gener
 instruction, so the same code serves any CPU; only the number of lanes follows the host.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -224,6 +225,24 @@ def first_lanes(_: Any, tile: Any, count: Any) -> Any:
             lanes = [float(index % 2 * tile.width + lane) for lane in range(tile.width)]
             inside = builder.fcmp_ordered("<", tile.vector(lanes), limit)
             kept.append(builder.select(inside, register, tile.vector(None)))
+        return cgutils.pack_array(builder, kept)
+
+    return tile(tile, types.intp), generate
+
+
+@intrinsic
+def off_diagonal(_: Any, tile: Any, first: Any) -> Any:
+    """Put infinity in lane first + r of each row r."""
+
+    def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        mark = _splat(builder, builder.sitofp(args[1], tile.vector.element), tile.width)
+        infinity, kept = tile.vector([math.inf] * tile.width), []
+        for index, register in enumerate(_registers(builder, args[0])):
+            lanes = [
+                float(index % 2 * tile.width + lane - index // 2) for lane in range(tile.width)
+            ]
+            on_it = builder.fcmp_ordered("==", tile.vector(lanes), mark)
+            kept.append(builder.select(on_it, infinity, register))
         return cgutils.pack_array(builder, kept)
 
     return tile(tile, types.intp), generate

@@ -25,6 +25,8 @@ from fastclust._geometry.silhouette.widths import Widths
 from fastclust._inputs.labeling import DegenerateError, Labeling
 from fastclust._inputs.matrix import magnitude, underflows
 
+_NOT_WORTH_PLANNING = 1e-4
+
 
 @dataclasses.dataclass(frozen=True)
 class Request:
@@ -110,6 +112,8 @@ def _column_seconds(space: Space, labeling: Labeling) -> float:
 
 def _exact(space: Space, labelings: Sequence[Labeling], keep: bool) -> list[Widths]:
     is_euclidean = space.kind is Kind.EUCLIDEAN
+    if len(labelings) == 1 and sweep.seconds(space, labelings[0]) < _NOT_WORTH_PLANNING:
+        return [sweep.widths(space, labelings[0], keep)]
     if is_euclidean or space.kind is Kind.GENERAL or space.rows.shape[1] == 1:
         space = dataclasses.replace(space, rows=space.rows.for_jobs())
     costs = [min(sweep.seconds(space, each), _column_seconds(space, each)) for each in labelings]

@@ -1,0 +1,117 @@
+"""Large and statistical checks. Each yields what was measured, and the goal for it."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pyarrow as pa
+from distributed import Client, LocalCluster
+from pyarrow import parquet
+from sklearn.cluster import KMeans
+
+import fastclust as fc
+from bench import data
+from bench.system import best_seconds
+
+
+def _traced(call):
+    """Seconds, and the peak allocation in bytes."""
+    tracemalloc.start()
+    start = time.perf_counter()
+    call()
+    found = time.perf_counter() - start, tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return found
+
+
+def a_million_rows(_):
+    X, labels = data.overlapping(10**6, 50, 30, np.float32)
+    seconds, peak = _traced(lambda: fc.silhouette_score(X, labels))
+    yield "exact silhouette, 1,000,000 x 50 float32, k=30", f"{seconds:.0f} s, {peak / X.nbytes:.2f} x the size of X allocated", "at most 2 x"
+
+
+def larger_than_memory(folder):
+    X, labels = data.overlapping(2 * 10**7, 50, 30, np.float32)
+    np.save(folder / "X.npy", X)
+    X = np.load(folder / "X.npy", "r")
+    for name, options in {"cosine silhouette": {"metric": "cosine"}, "Euclidean, tol=0.001": {"tol": 1e-3}}.items():
+        seconds, peak = _traced(lambda o=options: fc.evaluate(X, labels, random_state=0, **o))
+        yield f"4 GB memory map: dispersion scores and {name}", f"{seconds:.0f} s, {peak / 1e9:.2f} GB allocated", "under 1 GB"
+
+
+def intervals(_):
+    random, n = np.random.default_rng(0), 60_000
+    centres = 3 * random.standard_normal((12, 8))
+    even, rare = random.integers(12, size=n), np.minimum(random.geometric(0.62, n) - 1, 11)
+    for name, labels, noise, tol in [
+        ("easy", even, random.standard_normal((n, 8)), 5e-4),
+        ("heavy-tailed", even, random.standard_t(1.5, (n, 8)), 2e-3),
+        ("very unbalanced", rare, random.standard_normal((n, 8)), 5e-4),
+    ]:
+        X = (centres[labels] + noise).astype(np.float32)
+        exact = fc.silhouette_score(X, labels)
+        results = [fc.silhouette(X, labels, tol=tol, random_state=seed) for seed in range(200)]
+        held = [r.interval[0] <= exact <= r.interval[1] for r in results if not r.exact]
+        yield f"95% intervals, {name} data, tol={tol}", f"{sum(held)} of {len(held)} hold the exact score", "at least 92%"
+
+
+def cluster(_):
+    import dask.array as da
+
+    X, labels = data.overlapping(200_000, 50, 30, np.float32)
+    local = best_seconds(lambda: fc.silhouette(X, labels, n_jobs=2), 2)
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, **options) as workers, Client(workers) as client:
+        parts = zip(client.scatter(np.split(X, 4)), np.split(X, 4), strict=True)
+        lazy = da.concatenate([da.from_delayed(part, like.shape, like.dtype) for part, like in parts])
+        remote = best_seconds(lambda: fc.silhouette(lazy, labels), 2)
+    yield "exact silhouette, 200,000 x 50: two Dask workers against two threads", f"{remote / local:.2f} x the time", "at most 1.5 x"
+
+
+def parquet_file(folder):
+    path, (X, labels) = folder / "rows.parquet", data.blobs(10**6, 8, 10)
+    table = pa.table({f"x{j}": X[:, j] for j in range(8)} | {"cluster": labels, "truth": labels // 2})
+    with parquet.ParquetWriter(path, table.schema) as writer:
+        for _ in range(100):
+            writer.write_table(table)
+    one_pass = best_seconds(lambda: sum(map(len, parquet.ParquetFile(path, pre_buffer=False).iter_batches())), 2)
+    options = "--labels cluster --truth truth --metric sqeuclidean --format json".split()
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen([sys.executable, "-m", "fastclust", "score", path, *options], stdout=subprocess.PIPE)
+    while process.poll() is None:
+        peak = max(peak, process.memory_info().rss)
+        time.sleep(0.05)
+    seconds = time.perf_counter() - start
+    assert json.load(process.stdout)[0]["n_clusters"] == 10
+    name = "`fastclust score`, 100,000,000 x 8 Parquet, sqeuclidean"
+    yield name, f"{peak / 1e9:.2f} GB resident", "under 2 GB"
+    yield f"{name}: its six passes against six plain reads", f"{seconds:.0f} s, {seconds / 6 / one_pass:.2f} x the time", "at most 3 x"
+
+
+def kmeans_quality(_):
+    ratios = []
+    for X in (data.blobs(3000, 2, 5)[0], data.mixture(5000, 16, 8), np.random.default_rng(0).random((3000, 4))):
+        ours = fc.select_k(X, range(2, 11), methods="elbow", random_state=0).table["wk"]
+        ratios += [wk / KMeans(k, n_init=10, random_state=0).fit(X).inertia_ for k, wk in enumerate(ours, 2)]
+    yield "mean Wk of the built-in k-means against scikit-learn's, 27 fits", f"{np.mean(ratios) - 1:+.2%}", "at most +0.5%"
+
+
+CHECKS = (a_million_rows, larger_than_memory, intervals, cluster, parquet_file, kmeans_quality)
+
+
+def records(checks=CHECKS):
+    for check in checks:
+        with tempfile.TemporaryDirectory() as folder:
+            for row in check(Path(folder)):
+                yield dict(zip(("check", "measured", "goal"), row, strict=True))
+
+
+if __name__ == "__main__":
+    for record in records([c for c in CHECKS if c.__name__ in sys.argv or len(sys.argv) == 1]):
+        print(*record.values(), sep=" | ", flush=True)

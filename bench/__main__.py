@@ -15,7 +15,9 @@ def main(full):
     results = folder / "results.json"
     options = ["-q", "--benchmark-quiet", f"--benchmark-json={results}"]
     environment = os.environ | {"BENCH_FULL": "1" * full}
-    subprocess.run([sys.executable, "-m", "pytest", root / "bench", *options], env=environment, check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pytest", root / "bench", *options], env=environment, check=True
+    )
     tables = {
         "Start-up": system.start_up(),
         "Ctrl-C": system.interruption(),

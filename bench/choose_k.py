@@ -44,8 +44,12 @@ def main(folder, n_init=N_INIT, seed=0):
     options = {"n_init": int(n_init), "random_state": int(seed)}
     labelled = [(name, k, picks(X, k, **options)) for name, X, k in labelled_sets(folder)]
     plain = [(name, 1, picks(X, 1, **options)) for name, X in plain_sets(int(seed))]
-    print(markdown_table([{"set": name, "k": k, **found} for name, k, found in labelled]), end="\n\n")
-    groups = {"labelled": labelled} | {name: [s for s in plain if s[0] == name] for name, *_ in plain}
+    print(
+        markdown_table([{"set": name, "k": k, **found} for name, k, found in labelled]), end="\n\n"
+    )
+    groups = {"labelled": labelled} | {
+        name: [s for s in plain if s[0] == name] for name, *_ in plain
+    }
     print(
         markdown_table(
             [

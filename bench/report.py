@@ -42,7 +42,9 @@ def _times(ratio):
 
 
 def _ratios(runs):
-    return {name: run["seconds"] / runs[OURS]["seconds"] for name, run in runs.items() if name != OURS}
+    return {
+        name: run["seconds"] / runs[OURS]["seconds"] for name, run in runs.items() if name != OURS
+    }
 
 
 def _record(case, runs):
@@ -56,7 +58,9 @@ def _record(case, runs):
     return {
         "case": case,
         "ms": runs[OURS]["seconds"] * 1e3,
-        "ratio to": "; ".join(f"{name}{'*' * (runs[name]['scale'] > 1)} {_times(r)}" for name, r in ratios.items()),
+        "ratio to": "; ".join(
+            f"{name}{'*' * (runs[name]['scale'] > 1)} {_times(r)}" for name, r in ratios.items()
+        ),
         "goal": "; ".join(goals),
         "error": f"{max(errors):.0e}" if errors else "",
         "peak MB": round(runs[OURS]["peak"] / 1e6, 1),
@@ -79,7 +83,13 @@ def _sweep_tables(cases):
             _record(case, cases[case]) | {"limit": limit(case)} for case in worst
         ],
         "The sweep by call, against the fastest peer": [
-            {"call": call, "cases": len(ratios), "worst": _times(ratios[0]), "median": _times(statistics.median(ratios)), "best": _times(ratios[-1])}
+            {
+                "call": call,
+                "cases": len(ratios),
+                "worst": _times(ratios[0]),
+                "median": _times(statistics.median(ratios)),
+                "best": _times(ratios[-1]),
+            }
             for call, ratios in by_call.items()
         ],
     }
@@ -87,7 +97,12 @@ def _sweep_tables(cases):
 
 def _draw_scaling(axis, cases, ax):
     for name in next(iter(cases.values())):
-        ax.loglog(list(map(int, cases)), [runs[name]["seconds"] for runs in cases.values()], "o-", label=name)
+        ax.loglog(
+            list(map(int, cases)),
+            [runs[name]["seconds"] for runs in cases.values()],
+            "o-",
+            label=name,
+        )
     ax.set(xlabel=axis, ylabel="seconds")
     ax.legend()
 

@@ -33,16 +33,27 @@ def _traced(call):
 def a_million_rows(_):
     X, labels = data.overlapping(10**6, 50, 30, np.float32)
     seconds, peak = _traced(lambda: fc.silhouette_score(X, labels))
-    yield "exact silhouette, 1,000,000 x 50 float32, k=30", f"{seconds:.0f} s, {peak / X.nbytes:.2f} x the size of X allocated", "at most 2 x"
+    yield (
+        "exact silhouette, 1,000,000 x 50 float32, k=30",
+        f"{seconds:.0f} s, {peak / X.nbytes:.2f} x the size of X allocated",
+        "at most 2 x",
+    )
 
 
 def larger_than_memory(folder):
     X, labels = data.overlapping(2 * 10**7, 50, 30, np.float32)
     np.save(folder / "X.npy", X)
     X = np.load(folder / "X.npy", "r")
-    for name, options in {"cosine silhouette": {"metric": "cosine"}, "Euclidean, tol=0.001": {"tol": 1e-3}}.items():
+    for name, options in {
+        "cosine silhouette": {"metric": "cosine"},
+        "Euclidean, tol=0.001": {"tol": 1e-3},
+    }.items():
         seconds, peak = _traced(lambda o=options: fc.evaluate(X, labels, random_state=0, **o))
-        yield f"4 GB memory map: dispersion scores and {name}", f"{seconds:.0f} s, {peak / 1e9:.2f} GB allocated", "under 1 GB"
+        yield (
+            f"4 GB memory map: dispersion scores and {name}",
+            f"{seconds:.0f} s, {peak / 1e9:.2f} GB allocated",
+            "under 1 GB",
+        )
 
 
 def intervals(_):
@@ -58,7 +69,11 @@ def intervals(_):
         exact = fc.silhouette_score(X, labels)
         results = [fc.silhouette(X, labels, tol=tol, random_state=seed) for seed in range(200)]
         held = [r.interval[0] <= exact <= r.interval[1] for r in results if not r.exact]
-        yield f"95% intervals, {name} data, tol={tol}", f"{sum(held)} of {len(held)} hold the exact score", "at least 92%"
+        yield (
+            f"95% intervals, {name} data, tol={tol}",
+            f"{sum(held)} of {len(held)} hold the exact score",
+            "at least 92%",
+        )
 
 
 def cluster(_):
@@ -69,21 +84,33 @@ def cluster(_):
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=2, **options) as workers, Client(workers) as client:
         parts = zip(client.scatter(np.split(X, 4)), np.split(X, 4), strict=True)
-        lazy = da.concatenate([da.from_delayed(part, like.shape, like.dtype) for part, like in parts])
+        lazy = da.concatenate(
+            [da.from_delayed(part, like.shape, like.dtype) for part, like in parts]
+        )
         remote = best_seconds(lambda: fc.silhouette(lazy, labels), 2)
-    yield "exact silhouette, 200,000 x 50: two Dask workers against two threads", f"{remote / local:.2f} x the time", "at most 1.5 x"
+    yield (
+        "exact silhouette, 200,000 x 50: two Dask workers against two threads",
+        f"{remote / local:.2f} x the time",
+        "at most 1.5 x",
+    )
 
 
 def parquet_file(folder):
     path, (X, labels) = folder / "rows.parquet", data.blobs(10**6, 8, 10)
-    table = pa.table({f"x{j}": X[:, j] for j in range(8)} | {"cluster": labels, "truth": labels // 2})
+    table = pa.table(
+        {f"x{j}": X[:, j] for j in range(8)} | {"cluster": labels, "truth": labels // 2}
+    )
     with parquet.ParquetWriter(path, table.schema) as writer:
         for _ in range(100):
             writer.write_table(table)
-    one_pass = best_seconds(lambda: sum(map(len, parquet.ParquetFile(path, pre_buffer=False).iter_batches())), 2)
+    one_pass = best_seconds(
+        lambda: sum(map(len, parquet.ParquetFile(path, pre_buffer=False).iter_batches())), 2
+    )
     options = "--labels cluster --truth truth --metric sqeuclidean --format json".split()
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen([sys.executable, "-m", "fastclust", "score", path, *options], stdout=subprocess.PIPE)
+    process = psutil.Popen(
+        [sys.executable, "-m", "fastclust", "score", path, *options], stdout=subprocess.PIPE
+    )
     while process.poll() is None:
         peak = max(peak, process.memory_info().rss)
         time.sleep(0.05)
@@ -91,15 +118,30 @@ def parquet_file(folder):
     assert json.load(process.stdout)[0]["n_clusters"] == 10
     name = "`fastclust score`, 100,000,000 x 8 Parquet, sqeuclidean"
     yield name, f"{peak / 1e9:.2f} GB resident", "under 2 GB"
-    yield f"{name}: its six passes against six plain reads", f"{seconds:.0f} s, {seconds / 6 / one_pass:.2f} x the time", "at most 3 x"
+    yield (
+        f"{name}: its six passes against six plain reads",
+        f"{seconds:.0f} s, {seconds / 6 / one_pass:.2f} x the time",
+        "at most 3 x",
+    )
 
 
 def kmeans_quality(_):
     ratios = []
-    for X in (data.blobs(3000, 2, 5)[0], data.mixture(5000, 16, 8), np.random.default_rng(0).random((3000, 4))):
+    for X in (
+        data.blobs(3000, 2, 5)[0],
+        data.mixture(5000, 16, 8),
+        np.random.default_rng(0).random((3000, 4)),
+    ):
         ours = fc.select_k(X, range(2, 11), methods="elbow", random_state=0).table["wk"]
-        ratios += [wk / KMeans(k, n_init=10, random_state=0).fit(X).inertia_ for k, wk in enumerate(ours, 2)]
-    yield "mean Wk of the built-in k-means against scikit-learn's, 27 fits", f"{np.mean(ratios) - 1:+.2%}", "at most +0.5%"
+        ratios += [
+            wk / KMeans(k, n_init=10, random_state=0).fit(X).inertia_
+            for k, wk in enumerate(ours, 2)
+        ]
+    yield (
+        "mean Wk of the built-in k-means against scikit-learn's, 27 fits",
+        f"{np.mean(ratios) - 1:+.2%}",
+        "at most +0.5%",
+    )
 
 
 CHECKS = (a_million_rows, larger_than_memory, intervals, cluster, parquet_file, kmeans_quality)

@@ -1,6 +1,10 @@
 """Inputs that nobody tuned for. Each call is set beside every peer that can take it."""
 
 import itertools
+import re
+import subprocess
+import sys
+import tempfile
 from functools import partial
 
 import numpy as np
@@ -14,6 +18,17 @@ from bench.case import OURS, SKLEARN, Case
 from bench.targets import both
 
 GROUP = "Sweep"
+_FORMATS = {"csv": "csv", "xlsx": "excel", "parquet": "parquet"}
+# What holds a case under 2x, by a pattern in its name.
+LIMITS = {
+    re.compile(r": (50|100) "): "under 1,000 rows: the fixed cost of a Python call",
+    re.compile(r"silhouette: .* x (500|1,000|3,000),"): (
+        "no pair can be skipped, and the peer's symmetric matrix product is at the CPU's limit"
+    ),
+    re.compile(r"(adjusted_rand_score|contingency_matrix): 1,000 |Wk: 1,000 x 1,"): (
+        "the fixed cost of a Python call, as at 50 rows"
+    ),
+}
 LABEL_SCORES = ("normalized_mutual_info_score", "adjusted_mutual_info_score", "adjusted_rand_score")
 OTHER_LABEL_SCORES = (
     *(f"{name}_score" for name in ("mutual_info", "rand", "fowlkes_mallows", "v_measure")),
@@ -178,5 +193,44 @@ def gaps():
         yield _of_table("gap", calls, n, d, 4, slow=True, comparable=False)
 
 
+def commands():
+    """Whole processes, beside the script that one would write with pandas and scikit-learn."""
+
+    def saved(n, d, suffix):
+        X, labels = table(n, d, 8)
+        frame = pd.DataFrame(X.round(6)).add_prefix("x").assign(group=data.as_text(labels))
+        folder = tempfile.TemporaryDirectory()
+        getattr(frame, f"to_{_FORMATS[suffix]}")(
+            path := f"{folder.name}/table.{suffix}", index=False
+        )
+        return path, folder  # the folder lasts as long as the arguments
+
+    def python(*arguments):
+        subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+
+    linear = "calinski_harabasz,davies_bouldin"
+    for n, d, suffix, scores in [
+        (1000, 10, "csv", f"silhouette,{linear}"),
+        (2000, 2000, "csv", f"silhouette,{linear}"),
+        (20_000, 10, "xlsx", f"silhouette,{linear}"),
+        (30_000, 50, "parquet", f"silhouette,{linear}"),
+        (10**6, 8, "csv", linear),
+        (5 * 10**6, 8, "parquet", linear),
+    ]:
+        script = (
+            f"import sys, pandas, sklearn.metrics as m; X = pandas.read_{_FORMATS[suffix]}(sys.argv[1]); "
+            f"y = X.pop('group'); [getattr(m, s + '_score')(X, y) for s in {scores.split(',')}]"
+        )
+        command = ("-m", "fastclust", "score", "--labels", "group", "--scores", scores)
+        calls = {
+            OURS: lambda path, _, command=command: python(*command, path),
+            "pandas and scikit-learn": lambda path, _, script=script: python("-c", script, path),
+        }
+        name = f"command line: {n:,} x {d:,} {suffix}, {scores.replace(',', ', ')}"
+        yield Case(GROUP, name, partial(saved, n, d, suffix), calls, slow=True, comparable=False)
+
+
 def cases():
-    return [case for maker in (silhouettes, dispersions, labels, gaps) for case in maker()]
+    return [
+        case for maker in (silhouettes, dispersions, labels, gaps, commands) for case in maker()
+    ]

@@ -54,9 +54,17 @@ def start_up():
     with tempfile.TemporaryDirectory() as cache:
         theirs = min(_process_seconds("sklearn.metrics", cache) for _ in range(3))
         first, *cached = (_process_seconds("fastclust", cache) for _ in range(4))
-    rows = {"scikit-learn": theirs, "fastclust, first ever run": first, "fastclust, kernels cached": min(cached)}
+    rows = {
+        "scikit-learn": theirs,
+        "fastclust, first ever run": first,
+        "fastclust, kernels cached": min(cached),
+    }
     return [
-        {"a process that scores 500 points": name, "seconds": seconds, "times scikit-learn's": seconds / theirs}
+        {
+            "a process that scores 500 points": name,
+            "seconds": seconds,
+            "times scikit-learn's": seconds / theirs,
+        }
         for name, seconds in rows.items()
     ]
 
@@ -75,7 +83,9 @@ def interruption():
         signal.alarm(2)
         with contextlib.suppress(KeyboardInterrupt):
             call(len(X))
-        rows.append({"call on 300,000 x 50": name, "seconds to stop": time.perf_counter() - start - 2})
+        rows.append(
+            {"call on 300,000 x 50": name, "seconds to stop": time.perf_counter() - start - 2}
+        )
     signal.signal(signal.SIGALRM, previous)
     return rows
 
@@ -87,7 +97,15 @@ def limits():
     def add(kernel, unit, work, call, limit):
         call()
         rate = work / best_seconds(call) / 1e9
-        rows.append({"kernel": kernel, "unit": unit, "rate": rate, "limit": limit, "share": f"{rate / limit:.0%}"})
+        rows.append(
+            {
+                "kernel": kernel,
+                "unit": unit,
+                "rate": rate,
+                "limit": limit,
+                "share": f"{rate / limit:.0%}",
+            }
+        )
 
     for dtype in (np.float32, np.float64):
         square = np.ones((3000, 3000), dtype)
@@ -95,7 +113,9 @@ def limits():
         for d in (50, 768):
             X, labels = data.random_labels(8000, d, 2, dtype)
             name = f"Euclidean sweep, d={d}, {dtype.__name__}"
-            add(name, "GFLOP/s", 8000**2 * d, lambda X=X, y=labels: fc.silhouette_score(X, y), limit)
+            add(
+                name, "GFLOP/s", 8000**2 * d, lambda X=X, y=labels: fc.silhouette_score(X, y), limit
+            )
 
     X, labels = data.blobs(2 * 10**6, 32, 20)
     with ThreadPoolExecutor(joblib.cpu_count()) as pool:

@@ -12,7 +12,9 @@ import fastclust
 from fastclust._batch.registry import SCORES
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path.name: path.read_text("utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
+PAGES = {
+    path.name: path.read_text("utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))
+}
 
 
 @pytest.mark.parametrize("name", sorted(name for name, text in PAGES.items() if ">>>" in text))

@@ -3,6 +3,7 @@
 import copy
 import functools
 import mmap
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self, TypeVar
@@ -215,6 +216,20 @@ class SparseRows(ArrayRows):
 
     def _is_ready(self) -> bool:
         return True
+
+
+class DenseBlocks(ArrayRows):
+    """Rows of a SciPy CSR array, made dense a block at a time."""
+
+    def __init__(self, array: Any) -> None:
+        super().__init__(array, np.float64)
+        self.steps = (operator.methodcaller("toarray"), *self.steps)
+
+    def for_jobs(self) -> Rows:
+        return self
+
+    def column(self, index: int) -> Array:
+        return self.array[:, [index]].toarray().ravel()
 
 
 class StreamedRows(Rows):

@@ -28,13 +28,15 @@ class DenseMoments:
 
     @functools.cached_property
     def _centres(self) -> Array:
-        return (self.anchors - self.anchors[0]) + self.offsets
+        centres = self.anchors - self.anchors[0]
+        centres += self.offsets
+        return centres
 
     def between(self) -> float:
         """The weighted squared distances of the means from their own mean."""
         sizes = self.labeling.sizes
-        gaps = self._centres - np.einsum("i,ij", sizes, self._centres) / sizes.sum()
-        return float(np.einsum("i,ij,ij", sizes, gaps, gaps))
+        as_one = _sum_block(1.0, [1], self._centres, np.zeros(len(sizes), np.int8), sizes)[0]
+        return max(0.0, float(as_one.scatter[0]))
 
     def radii(self) -> Array:
         """Each cluster's mean distance from its mean."""
@@ -93,8 +95,8 @@ class _Sums:
     scatter: Array
 
     def is_in_range(self) -> bool:
-        largest = max(self.scatter.sum(), self.anchors.max(), -self.anchors.min())
-        return bool(largest < 1e100 and self.scatter[:-1].sum() > 1e-100)
+        squares = self.scatter.sum() + np.einsum("ij,ij", self.anchors, self.anchors)
+        return bool(squares < 1e200 and self.scatter[:-1].sum() > 1e-100)
 
     def absorb(self, other: "_Sums") -> None:
         """Chan, Golub and LeVeque's pairwise update."""

@@ -256,7 +256,8 @@ def _other_metric(space: Workspace, top: int, metric: Metric) -> Any:
     unit = tile.filled(zero, 1.0) / tile.larger(widest, tiny)
     for j in range(n_columns):
         total = total + _raised(_gaps(space, top, j) * unit, metric.exponent)
-    return widest * tile.power(total, tile.filled(zero, 1 / metric.exponent))
+    mean = total * tile.filled(zero, 1 / n_columns)  # a constant factor, which scores ignore
+    return widest * tile.power(mean, tile.filled(zero, 1 / metric.exponent))
 
 
 @helper

@@ -189,7 +189,6 @@ _operator(operator.truediv, "fdiv")
 
 root = _unary(lambda builder, a: _llvm(builder, "sqrt", a))
 absolute = _unary(lambda builder, a: _llvm(builder, "fabs", a))
-power = _binary(lambda builder, a, b: _llvm(builder, "pow", a, b))
 smaller = _binary(_choice("<"))
 larger = _binary(_choice(">"))
 # 1 where the tiles differ, and 0 where they are equal.
@@ -198,6 +197,43 @@ differs = _binary(
         builder.fcmp_unordered("!=", a, b), a.type([1.0] * a.type.count), a.type(None)
     )
 )
+
+
+def _power(builder: Any, base: Any, exponent: Any) -> Any:
+    """2 ** (exponent * log2(base)), by series. LLVM's own pow calls C once for each lane."""
+    words = ir.VectorType(ir.IntType(64), base.type.count)
+
+    def constant(value: Any) -> Any:
+        return (words if isinstance(value, int) else base.type)([value] * words.count)
+
+    def series(x: Any, coefficients: list[float]) -> Any:
+        total = constant(coefficients[-1])
+        for coefficient in coefficients[-2::-1]:
+            total = _llvm(builder, "fmuladd", total, x, constant(coefficient))
+        return total
+
+    # base = 2 ** whole * rest, with rest between the roots of 1/2 and 2.
+    bits = builder.bitcast(base, words)
+    whole = builder.ashr(builder.sub(bits, constant(0x3FE6A09E667F3BCD)), constant(52))
+    rest = builder.bitcast(builder.sub(bits, builder.shl(whole, constant(52))), base.type)
+    z = builder.fdiv(builder.fsub(rest, constant(1.0)), builder.fadd(rest, constant(1.0)))
+    log = series(builder.fmul(z, z), [2 / math.log(2) / (2 * i + 1) for i in range(10)])
+    log = builder.fmul(
+        exponent, _llvm(builder, "fmuladd", log, z, builder.sitofp(whole, base.type))
+    )
+
+    log = _choice(">")(builder, log, constant(-1000.0))
+    nearest = _llvm(builder, "rint", log)
+    value = series(
+        builder.fsub(log, nearest), [math.log(2) ** i / math.factorial(i) for i in range(13)]
+    )
+    shift = builder.shl(builder.fptosi(nearest, words), constant(52))
+    value = builder.bitcast(builder.add(builder.bitcast(value, words), shift), base.type)
+    return builder.select(builder.fcmp_ordered(">", base, constant(0.0)), value, constant(0.0))
+
+
+# power(base, exponent): for float64 bases from 0 to about 1, and positive exponents.
+power = _binary(_power)
 
 
 @intrinsic

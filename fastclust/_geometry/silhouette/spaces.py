@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fastclust import _kernels as kernels
-from fastclust._execution.rows import Rows, SparseRows
+from fastclust._execution.rows import DenseBlocks, Rows, SparseRows
 from fastclust._geometry import transforms
 from fastclust._geometry.silhouette.summers import BlockSummer, Summer, TileSummer
 from fastclust._geometry.sparse_moments import SparseTargets, conditioned
@@ -64,7 +64,7 @@ def space_of(rows: Rows, metric: Any, options: dict[str, Any], labeling: Labelin
     """Raises ValueError for NaN and infinity. Only FITTED metrics look at the labeling."""
     name = _own_name(metric, options)
     if isinstance(rows, SparseRows) and name in _SPARSE:
-        return _sparse_space(rows, name)
+        return _sparse_space(rows, name, labeling)
     if name is None or isinstance(rows, SparseRows):
         return _borrowed_space(rows, metric, options)
     if name in ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "minkowski"):
@@ -93,6 +93,8 @@ def _own_name(metric: Any, options: dict[str, Any]) -> str | None:
     if name == "minkowski":
         p = options.get("p", 2)
         check(isinstance(p, Real) and float(p) > 0, "p", p, "a positive number")
+        if p < 0.05:  # its root would leave the range of the tiles
+            return None
         return {1: "manhattan", 2: "euclidean", math.inf: "chebyshev"}.get(p, name)
     return "sqeuclidean" if options.get("squared") else name
 
@@ -122,7 +124,7 @@ def _tiles(rows: Rows, scale: float, name: str, exponent: float = 1.0) -> TileSu
         "chebyshev": (strips.CHEBYSHEV, 2),
         "hamming": (strips.HAMMING, 2),
         "jaccard": (strips.JACCARD, 4),
-        "minkowski": (strips.MINKOWSKI, 100),
+        "minkowski": (strips.MINKOWSKI, 20),
     }[name]
     return TileSummer(scale, seconds * effort, strips.Metric(kind, float(exponent)))
 
@@ -131,7 +133,7 @@ def _is_set(block: Array) -> Array:
     return block != 0
 
 
-def _sparse_space(rows: SparseRows, name: str) -> Space:
+def _sparse_space(rows: SparseRows, name: str, labeling: Labeling) -> Space:
     n_rows, n_columns = rows.shape
     per_row = rows.array.nnz / n_rows
     seconds = 3e-9 + 2e-9 * per_row * min(1.0, 4 * per_row / n_columns)
@@ -140,6 +142,8 @@ def _sparse_space(rows: SparseRows, name: str) -> Space:
         magnitude(rows)
         units, zero_rows = transforms.sparse_unit_rows(rows)
         return Space(units, Kind.SQUARED, summer, 1.0, zero_rows)
+    if name != "sqeuclidean" and _tiles(rows, 1.0, name).pair_seconds < seconds:
+        return _norm_space(DenseBlocks(rows.array), name, 1.0, labeling)
     kind = Kind.SQUARED if name == "sqeuclidean" else Kind.GENERAL
     return Space(conditioned(rows)[0], kind, summer)
 

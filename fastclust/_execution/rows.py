@@ -155,8 +155,8 @@ class ArrayRows(Rows):
         return ordered_map(run, blocks, len(blocks))
 
     def _is_ready(self) -> bool:
-        flags, unchanged = self.array.flags, len(self.steps) == 1
-        return unchanged and self.array.dtype == self.dtype and flags.c_contiguous and flags.aligned
+        array, is_unchanged = self.array, len(self.steps) == 1 and self.array.dtype == self.dtype
+        return is_unchanged and array.flags.c_contiguous and array.flags.aligned
 
     def _is_mapped(self) -> bool:
         owner = self.array

@@ -21,6 +21,7 @@ GROUP = "Sweep"
 _FORMATS = {"csv": "csv", "xlsx": "excel", "parquet": "parquet"}
 # What holds a case under 2x, by a pattern in its name.
 LIMITS = {
+    re.compile(r"^command line"): "imports and parsing text take nearly all of both times",
     re.compile(r": (50|100) "): "under 1,000 rows: the fixed cost of a Python call",
     re.compile(r"silhouette: .* x (500|1,000|3,000),"): (
         "no pair can be skipped, and the peer's symmetric matrix product is at the CPU's limit"

@@ -16,7 +16,7 @@ from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numba
 from llvmlite import binding
-from numba.core import config, types
+from numba.core import caching, config, types
 from numba.core.codegen import get_host_cpu_features
 from numba.core.compiler_lock import global_compiler_lock
 
@@ -42,6 +42,12 @@ if hasattr(os, "register_at_fork"):
         after_in_parent=global_compiler_lock.release,
         after_in_child=global_compiler_lock.release,
     )
+
+
+class _QuickCache(caching.FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba would first import all that it can compile, which a cached kernel never needs."""
+        return self._load_overload(sig, target_context)
 
 
 class Kernel(Generic[P, R]):
@@ -75,7 +81,7 @@ class Kernel(Generic[P, R]):
 
         dispatcher: Any = numba.njit(**self._options)(variant)
         try:
-            dispatcher.enable_caching()
+            dispatcher._cache = _QuickCache(variant)
             dispatcher.compile(signature)
         except Exception:  # noqa: BLE001 - a damaged cache can raise anything; real errors recur below
             if not dispatcher.signatures:

@@ -96,7 +96,7 @@ def why_not_measure(name: str, values: Array) -> str | None:
     if _INDEX_NAME.fullmatch(name):
         return "a saved index"
     values = values[np.isfinite(values)]
-    if (values % 1).any():
+    if (values[:100] % 1).any() or (values % 1).any():
         return None
     if _ID_NAME.search(name):
         return "an id"

@@ -31,20 +31,17 @@ class CellSource(Source):
         """Rows in which every cell is blank are dropped; `positions` says which remain."""
         if decimal not in (None, ".", ","):
             raise ValueError(f"--decimal must be '.' or ',', not {decimal!r}.")
-        trimmed = list(map(blanks_as_null, columns))
-        self.positions = np.flatnonzero(functools.reduce(pc.or_, map(pc.is_valid, trimmed)))
+        self.positions = _filled_rows(columns)
         self.n_rows = len(self.positions)
         if not self.n_rows:
             raise ValueError("it has no rows of data.")
         if self.n_rows < len(columns[0]):
-            columns, trimmed = (
-                [c.take(self.positions) for c in each] for each in (columns, trimmed)
-            )
+            columns = [column.take(self.positions) for column in columns]
         titles = header or list(map(str, range(len(columns))))
         self.names = distinct_names(title or f"Unnamed: {j}" for j, title in enumerate(titles))
         self._stored = dict(zip(self.names, columns, strict=True))
-        self._cells = dict(zip(self.names, trimmed, strict=True))
-        self.decimal = decimal or numbers.decimal_mark(trimmed, sep)
+        self.decimal = decimal or numbers.decimal_mark(columns, sep)
+        self._cells = functools.cache(lambda name: blanks_as_null(self._stored[name]))
         self._parse = functools.cache(self._parsed)
 
     @abstractmethod
@@ -52,7 +49,9 @@ class CellSource(Source):
 
     def _parsed(self, name: str) -> tuple[Array, Array]:
         """The column's numbers, and the rows that are neither numbers nor blank."""
-        cells = self._cells[name]
+        if (plain := numbers.plain(self._stored[name], self.decimal)) is not None:
+            return np.asarray(plain), np.empty(0, int)
+        cells = self._cells(name)
         values = numbers.parsed(cells, self.decimal)
         if values.null_count == cells.null_count:
             return np.asarray(values), np.empty(0, int)
@@ -63,7 +62,7 @@ class CellSource(Source):
         values, wrong = self._parse(name)
         n_numbers = int(np.isfinite(values).sum())
         if n_numbers < len(wrong):
-            return "dates" if _DATE.match(self._cells[name][wrong[0]].as_py()) else "text"
+            return "dates" if _DATE.match(self._cells(name)[wrong[0]].as_py()) else "text"
         if reason := why_not_measure(name, values):
             return reason if n_numbers else EMPTY
         return None if n_numbers else EMPTY
@@ -77,19 +76,19 @@ class CellSource(Source):
             return values
         for kind in (pa.bool_(), pa.timestamp("s")):
             try:
-                converted = numbers.without_missing(self._cells[name]).cast(kind)
+                converted = numbers.without_missing(self._cells(name)).cast(kind)
             except pa.ArrowInvalid:
                 continue
             return np.asarray(converted.cast(pa.int64()), np.float64)
         row = int(wrong[0])
         raise ValueError(
-            f"{self.title}, {self.place(row)}: {self._cells[name][row].as_py()!r} in "
+            f"{self.title}, {self.place(row)}: {self._cells(name)[row].as_py()!r} in "
             f"column {name!r} is not a number. Mend it, or leave the column out with --exclude."
         )
 
     def label_batches(self, name: str) -> Iterator[Any]:
         """1 and 1.0 are one label. NA is blank among numbers, and a label among words."""
-        cells, (values, wrong) = self._cells[name], self._parse(name)
+        cells, (values, wrong) = self._cells(name), self._parse(name)
         if len(wrong) or np.isinf(values).any() or np.isnan(values).all():
             yield cells
         elif np.nanmax(values % 1) or np.nanmax(abs(values)) >= 2**53:
@@ -99,3 +98,11 @@ class CellSource(Source):
 
     def tables(self) -> Iterator[Any]:
         yield pa.table(self._stored)
+
+
+def _filled_rows(columns: list[Any]) -> Array:
+    blank = np.flatnonzero(pc.is_null(blanks_as_null(columns[0])))
+    for column in columns[1:]:
+        if len(blank):
+            blank = blank[np.asarray(pc.is_null(blanks_as_null(column.take(blank))))]
+    return np.delete(np.arange(len(columns[0])), blank)

@@ -48,14 +48,27 @@ def matches(cells: Any, decimal: str) -> Any:
     return pc.match_substring_regex(cells, _PATTERNS[decimal])
 
 
+def plain(cells: Any, decimal: str) -> Any:
+    """The cells as float64 if all are bare numbers, which is quick to find, or else None."""
+    if decimal == "," and _count(pc.match_substring(cells, ".")):
+        return None
+    try:
+        for part in (cells[:100], cells):
+            values = (part if decimal == "." else pc.replace_substring(part, ",", ".")).cast("f8")
+    except pa.ArrowInvalid:
+        return None
+    return values
+
+
 def parsed(cells: Any, decimal: str) -> Any:
     """Trimmed cells as float64, with null where they are not numbers."""
-    if decimal == "." or not _count(pc.match_substring(cells, ".")):
-        try:
-            plain = cells if decimal == "." else pc.replace_substring(cells, ",", ".")
-            return plain.cast(pa.float64())
-        except pa.ArrowInvalid:
-            pass
+    if (values := plain(cells, decimal)) is not None:
+        return values
+    distinct = pc.unique(cells)
+    return _dressed(distinct, decimal).take(pc.index_in(cells, distinct))
+
+
+def _dressed(cells: Any, decimal: str) -> Any:
     cells = pc.if_else(matches(cells, decimal), cells, pa.scalar(None, cells.type))
     bare = pc.replace_substring_regex(cells, f"^[({_MINUS}]|-$|[^-\\deE{decimal}]", "")
     values = pc.replace_substring(bare, ",", ".").cast(pa.float64())
@@ -66,14 +79,17 @@ def parsed(cells: Any, decimal: str) -> Any:
 
 def decimal_mark(columns: Sequence[Any], sep: str) -> str:
     """The mark that more cells need. Raises ValueError if cells like 1,234 leave it open."""
-    for sample in ([column[:1000] for column in columns], columns):
+    for n_columns, n_rows in ((50, 1000), (None, None)):
+        sample = [pc.utf8_trim_whitespace(column[:n_rows]) for column in columns[:n_columns]]
+        if not any(_count(pc.match_substring(cells, mark)) for cells in sample for mark in ".,"):
+            sample = []
         fits = [(matches(cells, "."), matches(cells, ",")) for cells in sample]
         dots = sum(_count(pc.and_not(dot, comma)) for dot, comma in fits)
         commas = sum(_count(pc.and_not(comma, dot)) for dot, comma in fits)
         if dots or commas:
             return "," if commas > dots else "."
     found = "."
-    for cells, (dot, _) in zip(columns, fits, strict=True):
+    for cells, (dot, _) in zip(sample, fits, strict=True):
         numbers = cells.filter(dot)
         with_comma, with_dot = (numbers.filter(pc.match_substring(numbers, mark)) for mark in ",.")
         # 1.234 beside 987 may be a thousand and more, where semicolons hint at such a locale.

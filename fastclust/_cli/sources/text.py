@@ -23,6 +23,8 @@ _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " "}
 # Other code pages read as one of the last two: names look wrong, but labels stay distinct.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
 _SAMPLED_ROWS = 200
+# Under a wrong separator a wide row is one cell, and longer than the default limit.
+csv.field_size_limit(2**24)
 # It occurs in no text, so each line is one cell.
 _NO_SEPARATOR = "\x1f"
 
@@ -85,15 +87,17 @@ class TextSource(CellSource):
 
     def _sample(self, sep: str) -> list[_Record]:
         filled = (record for record in self._records(sep, self._skipped) if any(record.cells))
-        return list(itertools.islice(filled, _SAMPLED_ROWS))
+        sample = list(itertools.islice(filled, _SAMPLED_ROWS // 4))
+        is_wide = sample and len(sample[-1].cells) > 100
+        return sample + list(
+            itertools.islice(filled, 0 if is_wide else _SAMPLED_ROWS - len(sample))
+        )
 
     def _sniffed_separator(self) -> str:
         """The one that cuts even rows and leaves the most digits in whole numbers."""
-        lines = [record.cells[0] for record in self._sample(_NO_SEPARATOR)]
+        text = "".join(itertools.islice(self._lines("", self._skipped), 5 * _SAMPLED_ROWS))
         merits: dict[str, tuple[bool, int]] = {}
-        for sep in (
-            sep for sep in _SEPARATORS if any(sep in line or "\t" in line for line in lines)
-        ):
+        for sep in (sep for sep in _SEPARATORS if sep in text or "\t" in text):
             rows = [record.cells for record in self._sample(sep)] or [[]]
             width, late = usual_width(rows), rows[len(rows) // 2 :]
             even = [row for row in late if len(row) == width]

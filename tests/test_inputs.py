@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import fastclust as fc
-from tests import cases
+from tests import cases, oracles
 from tests.cases import B_LABELS, B
 from tests.properties import DISPERSION_FUNCTIONS, LABEL_FUNCTIONS, ROW_FUNCTIONS
 
@@ -185,3 +185,17 @@ def test_bad_input(X, labels, cause):
     for function in (fc.silhouette_score, fc.calinski_harabasz_score, fc.davies_bouldin_score):
         with pytest.raises(ValueError, match=cause):
             function(X, labels)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "sqeuclidean", "manhattan"])
+@pytest.mark.parametrize("shape", ["far", "scattered", "duplicates", "blobs"])
+def test_wide_sparse_rows_keep_their_digits(shape, metric):
+    dense, labels = cases.clustering(shape, 1200, 3, 9)
+    own_columns = sparse.eye_array(1200) * (shape != "duplicates")
+    X = sparse.hstack([sparse.csr_array(dense), own_columns], "csr")
+    expected = oracles.silhouette(
+        oracles.distances(X.toarray(), metric.replace("manhattan", "cityblock")), labels
+    )[0]
+    assert_allclose(fc.silhouette_samples(X, labels, metric=metric), expected, 0, 1e-10)
+    for function in DISPERSION_FUNCTIONS.values():
+        assert_allclose(function(X, labels), function(X.toarray(), labels), 1e-11)

@@ -31,6 +31,8 @@ def conditioned(rows: SparseRows) -> tuple[SparseRows, float]:
         origin = np.zeros(n_columns)
         origin[first] = values[: len(first)]
         origin[np.bincount(indices, minlength=n_columns) < matrix.shape[0]] = 0
+        # Within a factor of 2, subtraction is exact.
+        origin[indices[abs(values - origin[indices]) > abs(origin[indices]) / 2]] = 0
         values = values - origin[indices]
     shape = (matrix.shape[0], n_columns)
     return SparseRows(type(matrix)((values, indices, matrix.indptr), shape=shape)), scale
@@ -66,7 +68,9 @@ class SparseMoments:
     def __init__(self, rows: SparseRows, labeling: Labeling, scale: float) -> None:
         self.rows, self.labeling, self.scale = rows, labeling, scale
         weights = labeling.weights if len(labeling.weights) else np.ones(rows.shape[0])
-        self._means, self._squares = _means(rows.array, labeling.order, labeling.edges, weights)
+        self._means, self._remainders, self._squares = _means(
+            rows.array, labeling.order, labeling.edges, weights
+        )
         self.scatter = self._by_cluster(self._squares * weights)
 
     def _by_cluster(self, values: Array) -> Array:
@@ -78,7 +82,7 @@ class SparseMoments:
 
     def between(self) -> float:
         sizes = self.labeling.sizes
-        squares = _means(self._means, np.arange(len(sizes)), np.array([0, len(sizes)]), sizes)[1]
+        squares = _means(self._means, np.arange(len(sizes)), np.array([0, len(sizes)]), sizes)[2]
         return float((sizes * squares).sum())
 
     def radii(self) -> Array:
@@ -88,24 +92,36 @@ class SparseMoments:
         return np.sqrt(self._targets.distances(self._means[span]))
 
     def gaps(self, partners: Array) -> Array:
-        return np.sqrt((self._means - self._means[partners]).power(2).sum(axis=1))
+        coarse, fine = (part - part[partners] for part in (self._means, self._remainders))
+        return np.sqrt((coarse + fine).power(2).sum(axis=1))
 
     def measurer(self) -> Any:
-        targets = self._targets
-        return lambda block: np.ascontiguousarray(targets.distances(block).T)
+        targets, remainders = self._targets, self._remainders
+        spreads = np.sqrt(self.scatter / self.labeling.sizes)
+        if (abs(remainders).sum(axis=1) <= 1e-12 * spreads).all():
+            return lambda block: np.ascontiguousarray(targets.distances(block).T)
+        # The clusters are so tight that the rounding of their means would show.
+        constants = (remainders * (2 * self._means + remainders)).sum(axis=1)
+
+        def squares(block: Any) -> Array:
+            corrections = constants - 2 * (block @ remainders.T).toarray()
+            return np.ascontiguousarray((targets.distances(block) + corrections).clip(0).T)
+
+        return squares
 
 
-def _means(matrix: Any, order: Array, edges: Array, weights: Array) -> tuple[Any, Array]:
-    """The means of groups of rows, and each row's squared distance from its group's."""
+def _means(matrix: Any, order: Array, edges: Array, weights: Array) -> tuple[Any, Any, Array]:
+    """The means of groups of rows, their rounding errors, and each row's squared distance."""
     n_groups, n_columns = len(edges) - 1, matrix.shape[1]
     room = min(matrix.nnz, n_groups * n_columns)
     starts, indices = np.zeros(n_groups + 1, np.int64), np.empty(room, np.int32)
-    values, squares = np.empty(room), np.zeros(matrix.shape[0])
+    values, squares = np.empty((2, room)), np.zeros(matrix.shape[0])
     slots, scratch = np.full(n_columns, -1), np.zeros((3, n_columns))
     rows = kernels.sparse.compressed(matrix)
     kernels.sparse.cluster_means(
-        rows, order, edges, weights, slots, scratch, starts, indices, values, squares
+        rows, order, edges, weights, slots, scratch, starts, indices, values[0], values[1], squares
     )
-    parts = (values[: starts[-1]], indices[: starts[-1]], starts)
+    size, shape = starts[-1], (n_groups, n_columns)
+    means, remainders = (type(matrix)((v[:size], indices[:size], starts), shape) for v in values)
     # Two transposes sort the columns in linear time.
-    return type(matrix)(parts, shape=(n_groups, n_columns)).tocsc().tocsr(), squares
+    return means.tocsc().tocsr(), remainders.tocsc().tocsr(), squares

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastclust._kernels.compiling import helper, kernel
+from fastclust._kernels.compiling import helper, kernel, strict_kernel
 from fastclust._types import Array, Buffer
 
 # A difference of sums that is under this share of them is computed again, term by term.
@@ -95,7 +95,7 @@ def distances(
                 overlap[j] = _merged(queries, i, targets, j, squared)
 
 
-@kernel
+@strict_kernel
 def cluster_means(
     X: Compressed,
     order: Array,
@@ -106,12 +106,14 @@ def cluster_means(
     starts: Buffer,
     indices: Buffer,
     means: Buffer,
+    remainders: Buffer,
     squares: Buffer,
 ) -> None:
     """Write the means of the row groups order[edges[c]:edges[c + 1]] as unsorted CSR rows.
 
-    squares[row] gets the row's squared distance from its mean. `slots` comes holding -1 for each
-    column, and `scratch` has three zeroed rows with a place for each column.
+    `remainders` gets what rounding took from each mean, and squares[row] the row's squared
+    distance from its mean. `slots` comes holding -1 for each column, and `scratch` has three
+    zeroed rows with a place for each column.
     """
     anchors, stored, dense = scratch[0], scratch[1], scratch[2]
     size = 0
@@ -132,8 +134,9 @@ def cluster_means(
         for at in range(first, size):
             # Sums are relative to a stored value, so a constant column's mean is exact.
             column = indices[at]
-            means[at] = means[at] / total + anchors[column] * (stored[column] / total)
-            anchors[column] = means[at]
+            base, offset = anchors[column] * (stored[column] / total), means[at] / total
+            means[at] = anchors[column] = base + offset
+            remainders[at] = stored[column] = (base - means[at]) + offset
             norm += means[at] * means[at]
         starts[cluster + 1] = size
 
@@ -141,7 +144,7 @@ def cluster_means(
             present, absent = 0.0, norm
             for at in _span(X, row):
                 mean = anchors[np.uint64(X.indices[at])]
-                present += (X.values[at] - mean) ** 2
+                present += (X.values[at] - mean - stored[np.uint64(X.indices[at])]) ** 2
                 absent -= mean * mean
             if present + absent < norm * _CANCELLED:
                 absent = 0.0

@@ -121,6 +121,9 @@ class DaskRows(Rows):
         )
         return itertools.chain.from_iterable(tracked(computed(tasks), len(self._chunks), "Scoring"))
 
+    def _is_ready(self) -> bool:
+        return len(self.steps) == 1
+
     def job_seconds(self, total_seconds: float) -> float:
         # A job takes rows from every chunk, and each of those steps costs the scheduler time.
         return max(min(total_seconds / 8, 2.0), 0.05 * len(self._chunks), 0.1)

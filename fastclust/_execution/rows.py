@@ -86,13 +86,17 @@ class Rows(ABC):
         `row_width` is how many numbers the function makes for each row.
         """
         n_rows, n_columns = self.shape
-        elements = _CONVERTED_ELEMENTS if len(self.steps) > 1 else _BLOCK_ELEMENTS
+        elements = _BLOCK_ELEMENTS if self._is_ready() else _CONVERTED_ELEMENTS
         size = min(
             task_seconds(n_rows * row_seconds) / row_seconds,
             elements / n_columns,
             _BLOCK_ELEMENTS / row_width,
         )
         return self._map_blocks(function, aligned, max(int(size), min_rows))
+
+    def _is_ready(self) -> bool:
+        """Whether kernels can read the rows as they are stored."""
+        return False
 
     @abstractmethod
     def _map_blocks(

@@ -98,7 +98,7 @@ class SparseMoments:
     def measurer(self) -> Any:
         targets, remainders = self._targets, self._remainders
         spreads = np.sqrt(self.scatter / self.labeling.sizes)
-        if (abs(remainders).sum(axis=1) <= 1e-12 * spreads).all():
+        if abs(remainders.data).max(initial=0) <= 1e-13 * spreads[spreads > 0].min(initial=np.inf):
             return lambda block: np.ascontiguousarray(targets.distances(block).T)
         # The clusters are so tight that the rounding of their means would show.
         constants = (remainders * (2 * self._means + remainders)).sum(axis=1)
@@ -124,4 +124,4 @@ def _means(matrix: Any, order: Array, edges: Array, weights: Array) -> tuple[Any
     size, shape = starts[-1], (n_groups, n_columns)
     means, remainders = (type(matrix)((v[:size], indices[:size], starts), shape) for v in values)
     # Two transposes sort the columns in linear time.
-    return means.tocsc().tocsr(), remainders.tocsc().tocsr(), squares
+    return means.tocsc().tocsr(), remainders, squares

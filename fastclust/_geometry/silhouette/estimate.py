@@ -38,17 +38,17 @@ def widths(space: Space, labeling: Labeling, tol: float, seed: int) -> Widths | 
     # A sampled row costs twice what it does in the exact sweep, which measures pairs once.
     budget = labeling.n_kept / 3
 
-    draws, deviations = np.ceil(_PILOT_ROWS * shares).clip(4), None
+    draws, is_pilot = np.ceil(_PILOT_ROWS * shares).clip(4), True
     while (budget := budget - draws.sum()) > 0:
         found, variances = strata.sample(draws.astype(np.int64), tally_of, random)
-        found.margin = _Z * math.sqrt((shares**2 * variances / draws).sum())
-        # The pilot only sizes the sample, so that its luck cannot bias the estimate.
-        if deviations is not None and found.margin <= tol:
-            return found
         # A stratum that looked calm may hide rare large errors: lend it some pooled variance.
-        pooled = (shares * np.sqrt(variances)).sum() ** 2
-        deviations = np.sqrt(variances + pooled / 4) + 1e-300
-        weights = shares * deviations  # Neyman's allocation
+        cautious = variances + (shares * np.sqrt(variances)).sum() ** 2 / 4 + 1e-300
+        margin, wide = (_Z * math.sqrt((shares**2 * v / draws).sum()) for v in (variances, cautious))
+        # The pilot only sizes the sample, so that its luck cannot bias the estimate.
+        if not is_pilot and margin <= tol:
+            found.margin = min(wide, tol)
+            return found
+        weights, is_pilot = shares * np.sqrt(cautious), False  # Neyman's allocation
         needed = 1.25 * min(_Z * weights.sum() / tol, 1e9) ** 2
         draws = np.maximum(np.ceil(needed * weights / weights.sum()), draws)
     return None

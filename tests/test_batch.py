@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 import fastclust as fc
 from fastclust._batch.registry import SCORES
-from tests import cases
+from tests import cases, oracles
 from tests.properties import LABEL_FUNCTIONS, ROW_FUNCTIONS
 
 X, TRUTH = cases.clustering("blobs", 900, 4, 5)
@@ -81,3 +81,11 @@ def test_compare(others):
             [function(a, b) for b in (others or LABELINGS).values()] for a in LABELINGS.values()
         ]
         assert_allclose(result[name], expected, 0, 1e-12)
+
+
+def test_distances_are_not_taken_for_points():
+    result = fc.evaluate(oracles.distances(X), TRUTH, metric="precomputed")
+    assert "wk" not in result
+    assert_allclose(result["silhouette"], fc.silhouette_score(X, TRUTH))
+    with pytest.raises(ValueError, match="needs points"):
+        fc.evaluate(oracles.distances(X), TRUTH, metric="precomputed", scores="dunn")

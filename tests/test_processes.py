@@ -131,3 +131,12 @@ for n in (3000, 400_000):
         process.send_signal(signal.SIGINT)
         # The whole call takes minutes; `make bench` measures how promptly it stops.
         assert process.communicate(timeout=15)[0].strip() == "stopped"
+
+
+def test_dask_without_a_cluster():
+    code = """
+import dask.array as da, fastclust as fc
+from tests.cases import B, B_LABELS
+print(round(fc.silhouette_score(da.from_array(B, 4), B_LABELS), 6))
+"""
+    assert output(start(code)) == "0.799687"

@@ -157,6 +157,7 @@ def test_the_summary_gives_reasons_for_doubt():
         ({"k_values": []}, "k_values"),
         ({"k_values": [90]}, "at most 79"),
         ({"methods": ["vibes"]}, "methods"),
+        ({"estimator": lambda X, k: range(80)}, "80 distinct labels"),
         ({"estimator": DBSCAN()}, "n_clusters or n_components"),
     ],
 )

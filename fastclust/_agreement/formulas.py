@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from fastclust._agreement.matching import matched_rows
 from fastclust._agreement.table import Table
-from fastclust._types import Array
 
 AVERAGES: dict[str, Callable[[float, float], float]] = {
     "min": min,
@@ -87,28 +87,4 @@ def purity(table: Table) -> float:
 
 
 def accuracy(table: Table) -> float:
-    rows, columns, counts = table.rows, table.columns, table.counts
-    # A cell that outweighs the rest of its row and column together is in every best matching.
-    certain = 3 * counts > table.row_sums[rows] + table.column_sums[columns]
-    undecided = ~(np.isin(rows, rows[certain]) | np.isin(columns, columns[certain]))
-    matched = int(counts[certain].sum())
-    if undecided.any():
-        matched += _best_matching(rows[undecided], columns[undecided], counts[undecided])
-    return matched / table.n if table.n else 1.0
-
-
-def _best_matching(rows: Array, columns: Array, counts: Array) -> int:
-    from scipy import optimize, sparse
-
-    rows, columns = (np.unique(side, return_inverse=True)[1] for side in (rows, columns))
-    graph = sparse.csr_array((counts, (rows, columns)))
-    if graph.shape[0] * graph.shape[1] <= max(2**16, 16 * len(counts)):
-        dense = graph.toarray()
-        return int(dense[optimize.linear_sum_assignment(dense, maximize=True)].sum())
-    graph = graph if graph.shape[0] <= graph.shape[1] else graph.T.tocsr()
-    # A spare column for each row lets it go unmatched. Adding 1 keeps those edges stored.
-    graph.data += 1
-    padded = sparse.hstack([graph, sparse.eye_array(graph.shape[0], dtype=np.int64)], "csr")
-    padded.indices, padded.indptr = padded.indices.astype(np.int32), padded.indptr.astype(np.int32)
-    matching = sparse.csgraph.min_weight_full_bipartite_matching(padded, maximize=True)
-    return int(padded[matching].sum() - graph.shape[0])
+    return matched_rows(table) / table.n if table.n else 1.0

@@ -48,7 +48,7 @@ def evaluate(
     >>> result["silhouette"].round(2).tolist(), result.best("silhouette")
     ([0.9, -0.45, nan], 'good')
     """
-    names = score_names(scores, has_rows=X is not None, has_truth=labels_true is not None)
+    names = score_names(scores, metric, has_rows=X is not None, has_truth=labels_true is not None)
     request, given = checked_request(metric, tol, random_state), named_labelings(labelings)
     with running(check_jobs(n_jobs), progress):
         rows = None if X is None else as_rows(X)
@@ -68,13 +68,17 @@ def evaluate(
     return Evaluation(list(given), batch.columns, batch.reasons, coverages)
 
 
-def score_names(scores: Any, *, has_rows: bool, has_truth: bool) -> list[str]:
+def score_names(scores: Any, metric: Any, *, has_rows: bool, has_truth: bool) -> list[str]:
+    has_points = metric != "precomputed"
     if scores is None:
-        return [*_COUNTS, *_OF_ROWS * has_rows, *_OF_TRUTH * has_truth]
+        of_rows = _OF_ROWS if has_points else _OF_ROWS[:1]
+        return [*_COUNTS, *of_rows * has_rows, *_OF_TRUTH * has_truth]
     names = chosen_names("scores", scores, SCORES)
     for name in names:
         if SCORES[name].needs_rows and not has_rows:
             raise ValueError(f"The score {name!r} needs X.")
+        if SCORES[name].source in (Source.MOMENTS, Source.ROWS) and not has_points:
+            raise ValueError(f"The score {name!r} needs points, not precomputed distances.")
         if SCORES[name].source is Source.TABLE and not has_truth:
             raise ValueError(f"The score {name!r} needs the true labels, labels_true.")
     return names

@@ -93,7 +93,9 @@ def score(
 ) -> None:
     """Score one or more labelings of a table."""
     commands = _commands()
-    scoring = commands.Scoring(labels, truth, scores or [], metric, tol, noise, seed, jobs, force)
+    scoring = commands.Scoring(
+        labels, truth, scores or [], metric.lower(), tol, noise, seed, jobs, force
+    )
     reading = Reading(sep, decimal, encoding, skip_rows, header, sheet)
     features = Features(columns or [], exclude or [], standardize)
     output = Output(style, report)

@@ -70,14 +70,14 @@ def score(
 ) -> int:
     files, thresholds = expanded(patterns), dict(map(_threshold, fail_under))
     check_targets([output.report], files + _label_files([*scoring.labels, scoring.truth or ""]))
-    checked_request(scoring.metric.lower(), scoring.tol, scoring.seed)
+    checked_request(scoring.metric, scoring.tol, scoring.seed)
     asked = _words(scoring.scores) or score_names(
-        None, has_rows=True, has_truth=bool(scoring.truth)
+        None, scoring.metric, has_rows=True, has_truth=bool(scoring.truth)
     )
     for name in (*asked, *thresholds):
         if name in SCORES and SCORES[name].source is Source.TABLE and not scoring.truth:
             raise ValueError(f"The score {name!r} needs --truth.")
-    names = score_names([*asked, *thresholds], has_rows=True, has_truth=True)
+    names = score_names([*asked, *thresholds], scoring.metric, has_rows=True, has_truth=True)
 
     records, notes, code = [], [], 0
     for group in [[name] for name in files] if each else [files]:
@@ -106,7 +106,7 @@ def _scored(data: Data, scoring: Scoring, scores: list[str], features: Features)
     if any(SCORES[name].needs_rows for name in scores):
         data.choose_features(features)
         if not scoring.force:
-            _check_work(data, scores, scoring.metric.lower(), scoring.tol)
+            _check_work(data, scores, scoring.metric, scoring.tol)
     noise = int(scoring.noise) if re.fullmatch(r"-?\d+", scoring.noise) else scoring.noise
     with running(scoring.jobs):
         rows, labelings = data.finish()
@@ -115,7 +115,7 @@ def _scored(data: Data, scoring: Scoring, scores: list[str], features: Features)
             dict(zip(names, labelings, strict=False)),
             labels_true=labelings[-1] if scoring.truth else None,
             scores=scores,
-            metric=scoring.metric.lower(),
+            metric=scoring.metric,
             noise=None if scoring.noise.lower() == "none" else noise,
             tol=scoring.tol,
             random_state=scoring.seed,

@@ -20,7 +20,7 @@ from fastclust._cli.options import Format
 from fastclust._table import shown
 
 BAD_INPUT, BAD_USAGE, BELOW_THRESHOLD = 1, 2, 3
-INPUT_ERRORS = (ValueError, OSError, MemoryError, ModuleNotFoundError)
+INPUT_ERRORS = (ValueError, OSError, MemoryError, ModuleNotFoundError, NotImplementedError)
 
 Record = dict[str, Any]
 

@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import sys
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -34,7 +35,8 @@ def computed(tasks: Iterable[Any]) -> Iterator[Any]:
     dask, remaining = require("dask", "dask"), iter(tasks)
     while batch := list(itertools.islice(remaining, _BATCH)):
         # Row numbers and label codes travel in the graph, so that a lost worker loses nothing.
-        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+        quiet = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
+        with dask.config.set(quiet if "distributed" in sys.modules else {}):
             results = dask.compute(*batch, optimize_graph=False)
         yield from results
 

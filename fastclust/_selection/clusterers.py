@@ -82,6 +82,11 @@ class Custom:
         if k == 1:
             return np.zeros(len(X), np.int32)
         labeling = as_labeling(self._cluster(X, k), "the estimator's labels")
+        if len(labeling) != len(X) or labeling.n_clusters > k:
+            raise ValueError(
+                f"Asked for {k} clusters of {len(X)} rows, the estimator gave "
+                f"{labeling.n_clusters} distinct labels for {len(labeling)} rows."
+            )
         return labeling.names[labeling.codes]
 
     def labelings(self, data: Dataset, k_values: Sequence[int]) -> list[Array]:

@@ -27,7 +27,7 @@ _MOST_CLASSES, _BINS = 64, 20
 
 def widths(space: Space, labeling: Labeling, tol: float, seed: int) -> Widths | None:
     """Returns None where the exact score is the cheaper way to meet `tol`."""
-    if space.kind is Kind.EUCLIDEAN:
+    if space.kind is Kind.EUCLIDEAN and labeling.n_clusters < labeling.n_kept / 100:
         bounds = Bounds.of(space, labeling).with_floors(space, labeling)
         strata = _Strata(labeling, _proxies(space, labeling, bounds))
         tally_of = functools.partial(_pruned_tally, space, labeling, bounds)
@@ -43,7 +43,9 @@ def widths(space: Space, labeling: Labeling, tol: float, seed: int) -> Widths | 
         found, variances = strata.sample(draws.astype(np.int64), tally_of, random)
         # A stratum that looked calm may hide rare large errors: lend it some pooled variance.
         cautious = variances + (shares * np.sqrt(variances)).sum() ** 2 / 4 + 1e-300
-        margin, wide = (_Z * math.sqrt((shares**2 * v / draws).sum()) for v in (variances, cautious))
+        margin, wide = (
+            _Z * math.sqrt((shares**2 * v / draws).sum()) for v in (variances, cautious)
+        )
         # The pilot only sizes the sample, so that its luck cannot bias the estimate.
         if not is_pilot and margin <= tol:
             found.margin = min(wide, tol)

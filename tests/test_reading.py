@@ -60,6 +60,10 @@ WAYS = {
         "".join(f"{line}{',' * (t.shape[1] - 1)}\n" for line in ("Survey", "2024-05-01", ""))
         + plain(t)
     ),
+    "units": lambda t: plain(t).replace("\n", "\n" + "cm," * (t.shape[1] - 1) + "\n", 1),
+    "footer": lambda t: plain(t) + "\nSource: our survey\n",
+    "dollars": lambda t: plain(t, float_format="${}".format),
+    "missing label": lambda t: plain(t) + "1," * (t.shape[1] - 1) + "NA\n",
     "sep line": lambda t: "sep=;\n" + plain(t, sep=";"),
     "comments": lambda t: "# made by hand\n# " + plain(t) + "# the end\n",
     "empty rows": lambda t: plain(t).replace("\n", "\n\n" + "," * (t.shape[1] - 1) + "\n \n", 9),
@@ -140,6 +144,7 @@ def test_one_column_with_decimal_commas(cli):
         ("x\ty\n1,234\t5\n2,500\t1\n7,125\t3\n", "--decimal", "--decimal ,"),
         ("name,city\nann,Oslo\nbob,Rome\n", "is a feature", None),
         ("x,y\n", "no rows", None),
+        ('x,y\n1,a\n7,b\n2,"a\n9,b\n3,a\n', "line 4 may have an unclosed quote", None),
     ],
 )
 def test_unclear_files(cli, text, cause, remedy):

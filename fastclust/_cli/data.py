@@ -155,7 +155,8 @@ class Data:
                 f"No column of {first.title} is a feature: {why}. See --columns and --sep."
             )
         used = listed([column[0][1] for column in self._features])
-        self.say(f"Using {len(self.feature_names):,} features: {used}.")
+        count = len(self.feature_names)
+        self.say(f"Using {count:,} feature{'s' * (count > 1)}: {used}.")
         if why:
             self.say(f"Left out: {why}.")
 
@@ -186,7 +187,10 @@ class Data:
         self.kept = np.ones(self.n_rows, np.bool_)
         is_single = self._drop_blank_features() if self._features else False
         found = [_labeling(column) for column in self._labelings]
-        for _, blanks in found:
+        for (labeling, blanks), column in zip(found, self._labelings, strict=True):
+            names = labeling.names.tolist() if labeling.names.dtype.kind in "OU" else []
+            if len({str(name).casefold() for name in names}) < len(names):
+                self.say(f"Labels in {column[0][1]} differ only in case, and are kept apart.")
             self.kept[blanks] = False
         n_kept = int(np.count_nonzero(self.kept))
         if not n_kept:

@@ -87,10 +87,10 @@ class CellSource(Source):
         )
 
     def label_batches(self, name: str) -> Iterator[Any]:
-        """1 and 1.0 are one label. NA is blank among numbers, and a label among words."""
+        """1 and 1.0 are one label. Among words, "none" and "-" are labels too."""
         cells, (values, wrong) = self._cells(name), self._parse(name)
         if len(wrong) or np.isinf(values).any() or np.isnan(values).all():
-            yield cells
+            yield numbers.without_missing(cells, numbers.MISSING_LABELS)
         elif np.nanmax(values % 1) or np.nanmax(abs(values)) >= 2**53:
             yield numbers.without_missing(cells)  # 1.1 and 1.10 may name two clusters
         else:

@@ -49,6 +49,9 @@ def find_layout(rows: list[Row], header: bool | None, *, may_have_titles: bool) 
         # A header is directly above the data, so anything above a row of words is a title.
         below = rows[top + 1]
         is_above_header = is_all_words(below) and not is_title(below)
+        are_units = "" in below[1:] or len(set(below)) < len(below)
+        if is_all_words(below) and are_units and len(rows[top]) == width and all(rows[top][1:]):
+            return Layout(top, top + 2, width)
         has_words = len(rows[top]) != width or is_all_words(rows[top])
         if not (is_title(rows[top]) or (has_words and is_above_header)):
             break

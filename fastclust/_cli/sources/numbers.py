@@ -7,17 +7,19 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-MISSING = ("na", "n/a", "nan", "-nan", "null", "none", "#n/a", "<na>", "\\n", "-", "?", ".")
+MISSING_LABELS = ("na", "n/a", "nan", "null", "#n/a", "<na>", "\\n")
+MISSING = (*MISSING_LABELS, "-nan", "none", "-", "?", ".")
 _SPACES = " '\u2019\u00a0\u202f"
 _MINUS = "\u2212\\-"
 _UNITS = "$€£¥"
+_NEGATIVE = f"^[{_UNITS}]?[({_MINUS}]|-$"
 
 
 def _pattern(decimal: str) -> str:
     mark, group = re.escape(decimal), f"[{',' if decimal == '.' else '.'}{_SPACES}]"
     digits = rf"(([1-9]\d{{0,2}}({group}\d{{3}})+|\d+)({mark}\d*)?|{mark}\d+)([eE][-+]?\d+)?"
     amount = f"[{_UNITS}]?{digits}([ \u00a0]?[%{_UNITS}])?"
-    return rf"^([+{_MINUS}]?{amount}|\({amount}\)|{amount}-)$"
+    return rf"^([+{_MINUS}]?{amount}|\({amount}\)|{amount}-|[{_UNITS}]-{digits})$"
 
 
 _PATTERNS = {decimal: _pattern(decimal) for decimal in ".,"}
@@ -39,8 +41,8 @@ def is_word(cell: str) -> bool:
     )
 
 
-def without_missing(cells: Any) -> Any:
-    is_missing = pc.is_in(pc.utf8_lower(cells), pa.array(MISSING))
+def without_missing(cells: Any, markers: Sequence[str] = MISSING) -> Any:
+    is_missing = pc.is_in(pc.utf8_lower(cells), pa.array(markers))
     return pc.if_else(is_missing, pa.scalar(None, cells.type), cells)
 
 
@@ -70,9 +72,9 @@ def parsed(cells: Any, decimal: str) -> Any:
 
 def _dressed(cells: Any, decimal: str) -> Any:
     cells = pc.if_else(matches(cells, decimal), cells, pa.scalar(None, cells.type))
-    bare = pc.replace_substring_regex(cells, f"^[({_MINUS}]|-$|[^-\\deE{decimal}]", "")
+    bare = pc.replace_substring_regex(cells, f"{_NEGATIVE}|[^-\\deE{decimal}]", "")
     values = pc.replace_substring(bare, ",", ".").cast(pa.float64())
-    is_negative = pc.match_substring_regex(cells, f"^[({_MINUS}]|-$")
+    is_negative = pc.match_substring_regex(cells, _NEGATIVE)
     values = pc.if_else(is_negative, pc.negate(values), values)
     return pc.if_else(pc.match_substring(cells, "%"), pc.divide(values, 100), values)
 

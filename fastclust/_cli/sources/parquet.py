@@ -62,7 +62,8 @@ class ParquetSource(Source):
         if _is_list(kind) and _is_number(kind.value_type):
             return None if self.width(name) else EMPTY
         if not _is_number(kind):
-            return "dates" if types.is_temporal(kind) else "text" if _is_text(kind) else str(kind)
+            is_text = _is_text(kind) or types.is_dictionary(kind)
+            return "dates" if types.is_temporal(kind) else "text" if is_text else str(kind)
         values = self._numbers(name, column, 0).ravel()
         if np.isnan(values).all() and all(np.isnan(c.parts[0]).all() for c in self.chunks([name])):
             return EMPTY

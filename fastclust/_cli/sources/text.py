@@ -1,5 +1,6 @@
 """Delimited text."""
 
+import collections
 import csv
 import io
 import itertools
@@ -10,12 +11,13 @@ from typing import Any, NamedTuple
 
 import charset_normalizer
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from fastclust._cli.options import Reading
 from fastclust._cli.sources.cells import CellSource
 from fastclust._cli.sources.layout import Row, find_layout, usual_width
-from fastclust._cli.sources.numbers import is_number
+from fastclust._cli.sources.numbers import is_number, is_word
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " "}
@@ -76,8 +78,8 @@ class TextSource(CellSource):
         lines = (match[0] for match in itertools.islice(found, start, None))
         return map(_squeezed, lines) if sep == " " else lines
 
-    def _records(self, sep: str, start: int) -> Iterator[_Record]:
-        reader, line = csv.reader(self._lines(sep, start), delimiter=sep), start
+    def _records(self, sep: str, start: int, *, strict: bool = False) -> Iterator[_Record]:
+        reader, line = csv.reader(self._lines(sep, start), delimiter=sep, strict=strict), start
         try:
             for cells in reader:
                 yield _Record([cell.strip() for cell in cells], line, start + reader.line_num)
@@ -143,6 +145,9 @@ class TextSource(CellSource):
                         "Mend it, or check --sep and --skip-rows."
                     ) from None
             raise
+        if '"' in body and any(pc.any(pc.match_substring(c, "\n")).as_py() for c in table.columns):
+            # Arrow lets an unclosed quote swallow the rows below it.
+            collections.deque(self._records(self._sep, self._start, strict=True), maxlen=0)
         return list(table.columns)
 
     def _data_records(self) -> Iterator[_Record]:
@@ -192,9 +197,7 @@ def _squeezed(line: str) -> str:
 
 
 def _is_note(cells: Row) -> bool:
-    return cells[0].lstrip().startswith("#") or (
-        len(cells) == 1 and not is_number(cells[0].strip())
-    )
+    return cells[0].lstrip().startswith("#") or (is_word(cells[0].strip()) and len(cells) <= 2)
 
 
 def _is_one_column(rows: list[Row]) -> bool:

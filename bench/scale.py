@@ -106,7 +106,16 @@ def parquet_file(folder):
     one_pass = best_seconds(
         lambda: sum(map(len, parquet.ParquetFile(path, pre_buffer=False).iter_batches())), 2
     )
-    options = "--labels cluster --truth truth --metric sqeuclidean --format json".split()
+    options = [
+        "--labels",
+        "cluster",
+        "--truth",
+        "truth",
+        "--metric",
+        "sqeuclidean",
+        "--format",
+        "json",
+    ]
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(
         [sys.executable, "-m", "fastclust", "score", path, *options], stdout=subprocess.PIPE

@@ -15,10 +15,10 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose
 from pyarrow import parquet
+from sklearn.datasets import make_blobs
 
 import fastclust as fc
 from fastclust._cli import commands, data, output
-from sklearn.datasets import make_blobs
 
 X, LABELS = make_blobs(300, centers=9 * np.eye(3), random_state=0)
 FRAME = pd.DataFrame(X, columns=["a", "b", "c"]).assign(k3=LABELS, k2=LABELS % 2)

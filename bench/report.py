@@ -12,16 +12,16 @@ from fastclust._cli.output import for_reading
 from fastclust._cli.report import png, write_page
 
 METHOD = [
-    "A ratio is the peer's time over ours, from one run on the same input. Both sides may use every "
-    "core, and the whole public call is timed, with its validation.",
+    "A ratio is the peer's time over ours, from one run on the same input. Both sides may use "
+    "every core, and the whole public call is timed, with its validation.",
     "Times are the best of several warm calls. A peer that takes seconds is run once.",
     "A peer marked * did part of the job and its time was scaled up: 20,000 of the 200,000 rows "
     "(times 100), or 5 of the 190 pairs of labelings.",
     "The error is the largest difference from any peer's values, relative where they exceed 1. It "
     "includes the peer's own rounding. Peak memory is what our call allocates, by tracemalloc.",
-    "blobs is scikit-learn's make_blobs. overlapping is a Gaussian mixture of uneven clusters, whose "
-    "column j has scale j^-0.6, labelled by k-means. random labels is the same with uniform labels. "
-    "Label pairs agree on 70% of rows.",
+    "blobs is scikit-learn's make_blobs. overlapping is a Gaussian mixture of uneven clusters, "
+    "whose column j has scale j^-0.6, labelled by k-means. random labels is the same with uniform "
+    "labels. Label pairs agree on 70% of rows.",
     "The limits are NumPy's 3,000 x 3,000 matrix product, and its max over 512 MB on every core.",
 ]
 _WORST_SHOWN = 15

@@ -219,7 +219,8 @@ def commands():
         (5 * 10**6, 8, "parquet", linear),
     ]:
         script = (
-            f"import sys, pandas, sklearn.metrics as m; X = pandas.read_{_FORMATS[suffix]}(sys.argv[1]); "
+            "import sys, pandas, sklearn.metrics as m; "
+            f"X = pandas.read_{_FORMATS[suffix]}(sys.argv[1]); "
             f"y = X.pop('group'); [getattr(m, s + '_score')(X, y) for s in {scores.split(',')}]"
         )
         command = ("-m", "fastclust", "score", "--labels", "group", "--scores", scores)

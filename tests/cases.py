@@ -3,8 +3,8 @@
 import numpy as np
 
 SHAPES = (
-    "blobs", "nested", "needles", "heavy_tails", "outliers", "duplicates", "grid", "far", "scattered",
-    "random_labels", "giant", "mixed_sizes",
+    "blobs", "nested", "needles", "heavy_tails", "outliers", "duplicates", "grid", "far",
+    "scattered", "random_labels", "giant", "mixed_sizes",
 )  # fmt: skip
 
 B = 1.1 * np.array(

@@ -40,7 +40,8 @@ def test_containers_of_labelings(form):
 
 def test_default_columns_and_dataframes():
     result = fc.evaluate(X, TRUTH, labels_true=TRUTH)
-    columns = "labeling n_clusters coverage silhouette wk calinski_harabasz davies_bouldin nmi ami ari reason"
+    columns = "labeling n_clusters coverage silhouette wk calinski_harabasz davies_bouldin"
+    columns += " nmi ami ari reason"
     assert list(result.to_pandas()) == result.to_polars().columns == columns.split()
     assert result.to_polars()["ari"][0] == 1
 

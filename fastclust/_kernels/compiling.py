@@ -44,7 +44,7 @@ if hasattr(os, "register_at_fork"):
     )
 
 
-class _QuickCache(caching.FunctionCache):
+class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """Numba would first import all that it can compile, which a cached kernel never needs."""
         return self._load_overload(sig, target_context)

@@ -14,7 +14,7 @@ from fastclust._kernels.tile import ROW_BYTES, ROWS
 from fastclust._types import Array, Buffer
 
 MAX_LANES = 512
-NO_LANE = np.int64(-ROWS)
+NO_LANE: Any = np.int64(-ROWS)  # not a literal, for which helpers would compile again
 # Up to this many columns, differences cost no more than dot products.
 _FEW_COLUMNS = 4
 # Sums restart after this many columns, which bounds the rounding error in float32.

@@ -22,7 +22,8 @@ SHARED = sorted(set(cluster.__all__) - {"entropy", "expected_mutual_information"
 def test_signature(name):
     def described(function):
         parameters = inspect.signature(function).parameters.values()
-        return [(p.name, p.kind, p.default) for p in parameters if p.default != "deprecated"]
+        dropped = ["sparse"] if name == "fowlkes_mallows_score" else []  # by scikit-learn 1.9
+        return [(p.name, p.kind, p.default) for p in parameters if p.name not in dropped]
 
     assert described(getattr(fc, name)) == described(getattr(cluster, name))
 
@@ -44,7 +45,8 @@ def test_every_metric(metric, options):
     X = X[:, :2] / 10 if metric == "haversine" else X.round().clip(0)
     X[:, 0] += X.sum(axis=1) == 0
     with warnings.catch_warnings(action="ignore"):
-        expected = cluster.silhouette_samples(X, labels, metric=metric, **options)
+        theirs = "hamming" if metric == "matching" else metric  # an alias that SciPy dropped
+        expected = cluster.silhouette_samples(X, labels, metric=theirs, **options)
     assert_allclose(fc.silhouette_samples(X, labels, metric=metric, **options), expected, 0, 1e-7)
 
 

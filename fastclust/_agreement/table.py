@@ -31,7 +31,8 @@ class Table:
 
     @classmethod
     def from_matrix(cls, matrix: Any) -> Self:
-        """From a SciPy CSR array with no zeros or duplicates."""
+        """From a SciPy CSR array with no zeros."""
+        matrix.sum_duplicates()
         starts, columns = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64)
         total = matrix.data.sum().item()
         return cls(starts, columns, matrix.data, matrix.sum(axis=1), matrix.sum(axis=0), total)

@@ -6,6 +6,8 @@ from numpy.testing import assert_allclose
 
 import fastclust as fc
 from fastclust._geometry.silhouette import pruned, shared, sweep
+from fastclust._geometry.silhouette.spaces import space_of
+from fastclust._inputs.matrix import rows_and_labeling
 from tests import cases, oracles
 from tests.cases import B_LABELS, B
 from tests.properties import tolerance
@@ -102,3 +104,16 @@ def test_a_tight_tolerance_turns_exact():
     result = fc.silhouette(X, labels, tol=1e-7)
     assert result.exact
     assert result.score == fc.silhouette_score(X, labels)
+
+
+@pytest.mark.parametrize("d", [2, 3, 30])
+@pytest.mark.parametrize("shape", cases.SHAPES)
+def test_the_bounds_hold_for_every_row_and_cluster(shape, d):
+    X, labels = cases.clustering(shape, 700, d, 4)
+    rows, labeling = rows_and_labeling(X, labels)
+    space = space_of(rows, "euclidean", {}, labeling)
+    bounds = pruned.Bounds.of(space, labeling).with_floors(space, labeling)
+    matrix, reach = oracles.distances(X) * space.scale, bounds.distances(X)
+    squares = np.column_stack([matrix[:, labels == c].mean(axis=1) for c in range(4)]) ** 2
+    assert ((reach - bounds.errors).clip(0) ** 2 + bounds.floors <= squares * (1 + 1e-9)).all()
+    assert (squares <= ((reach + bounds.errors) ** 2 + bounds.spreads) * (1 + 1e-9)).all()

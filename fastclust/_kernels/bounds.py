@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastclust._kernels import tile
-from fastclust._kernels.compiling import kernel
+from fastclust._kernels.compiling import helper, kernel
 from fastclust._kernels.strips import (
     Side,
     Workspace,
@@ -26,6 +26,15 @@ def sum_shapes(members: Side, centres: Array) -> Array:
     return out
 
 
+@helper
+def _greatest(over_pairs: float, total: float, even: float) -> float:
+    """A bound on the summed mass * cosine^p to any one direction.
+
+    `even` is the mean of cosine^p over all directions. The slack covers the subtraction's rounding.
+    """
+    return even * total + np.sqrt((1 - even) * max(1.0001 * over_pairs - even * total * total, 0.0))
+
+
 @kernel
 def _sum_shapes(members: Side, centres: Array, space: Workspace, out: Buffer) -> None:
     n_columns, width = centres.shape[1], ROW_BYTES // centres.itemsize
@@ -35,7 +44,7 @@ def _sum_shapes(members: Side, centres: Array, space: Workspace, out: Buffer) ->
         start, cell = stop, members.cells[stop]
         while stop < min(len(members.rows), start + GRAM_ROWS) and members.cells[stop] == cell:
             stop += 1
-        count = stop - start
+        count, total = stop - start, 0.0
         for j in range(n_columns):
             space.origin[j] = centres[cell, j] * members.scale
         pack_about_origin(members, start, stop, space)
@@ -43,7 +52,7 @@ def _sum_shapes(members: Side, centres: Array, space: Workspace, out: Buffer) ->
             radius = np.sqrt(space.lane_norms[0, lane]) if lane < count else 0.0
             inverse_radii[0, lane] = 1 / radius if radius > 0 else 0.0
             masses[0, lane] *= radius
-            out[0, cell] += masses[0, lane]
+            total += masses[0, lane]
 
         # Sum mass * mass * cosine^2 and cosine^4 over all pairs, doubling those that are skipped.
         second = fourth = 0.0
@@ -64,7 +73,9 @@ def _sum_shapes(members: Side, centres: Array, space: Workspace, out: Buffer) ->
             for slot in range(used):
                 second += np.float64(by_second[slot]) * masses[0, top + slot]
                 fourth += np.float64(by_fourth[slot]) * masses[0, top + slot]
-        out[1, cell] += (np.sqrt(second) + np.sqrt(fourth)) / 2
+        out[0, cell] += total
+        out[1, cell] += _greatest(second, total, 1 / n_columns) / 2
+        out[1, cell] += _greatest(fourth, total, 3 / (n_columns * (n_columns + 2))) / 2
 
 
 @kernel

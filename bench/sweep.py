@@ -24,7 +24,7 @@ LIMITS = {
     re.compile(r"^command line"): "imports and parsing text take nearly all of both times",
     re.compile(r": (50|100) "): "under 1,000 rows: the fixed cost of a Python call",
     re.compile(r"silhouette: .* x (500|1,000|3,000),"): (
-        "no pair can be skipped, and the peer's symmetric matrix product is at the CPU's limit"
+        "no pair can be skipped, so 2x needs about the matrix-product rate below, or more"
     ),
     re.compile(r"(adjusted_rand_score|contingency_matrix): 1,000 |Wk: 1,000 x 1,"): (
         "the fixed cost of a Python call, as at 50 rows"

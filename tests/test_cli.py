@@ -251,3 +251,13 @@ def test_the_report_loads_in_chromium(cli, tmp_path, command, n_plots, text):
     assert text in page
     assert page.count('src="data:image/png') == page.count("src=") == n_plots
     assert "<b id" not in page
+
+
+def test_streamed_manhattan_sorts_columns(cli, monkeypatch):
+    monkeypatch.setattr(data, "_KEPT_VALUES", 0)
+    monkeypatch.delattr("fastclust._geometry.silhouette.sweep.widths")
+    pd.concat([FRAME] * 20).to_parquet("t.parquet", index=False)
+    found = cli.json("score t.parquet --labels k3 --exclude k2 --metric manhattan")[0]["silhouette"]
+    assert_allclose(
+        found, fc.silhouette_score(np.tile(X, (20, 1)), np.tile(LABELS, 20), metric="l1")
+    )

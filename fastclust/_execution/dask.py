@@ -128,7 +128,7 @@ class DaskRows(Rows):
 
     def job_seconds(self, total_seconds: float) -> float:
         # A job takes rows from every chunk, and each of those steps costs the scheduler time.
-        return max(min(total_seconds / 8, 2.0), 0.05 * len(self._chunks), 0.1)
+        return max(min(total_seconds / 6, 2.0), 0.05 * len(self._chunks), 0.1)
 
     def for_jobs(self) -> Rows:
         dask = require("dask", "dask")
@@ -156,7 +156,8 @@ class DaskRows(Rows):
             for chunk, start, cut in zip(self._chunks, self._edges, cuts, strict=False)
             if len(cut)
         ]
-        return task(_run_job, _Opaque((job.run, rows, len(job.first_rows))), *pieces)
+        places = (wanted.cumsum(dtype=np.uint32) - 1)[rows]
+        return task(_run_job, _Opaque((job.run, places, len(job.first_rows))), *pieces)
 
 
 def _run_chunk(chunk: Any, details: _Opaque) -> list[Any]:
@@ -170,6 +171,5 @@ def _take(chunk: Any, details: _Opaque) -> Any:
 
 
 def _run_job(details: _Opaque, *pieces: Array) -> Any:
-    run, rows, n_first = details.value
-    places = np.unique(rows, return_inverse=True)[1]
+    run, places, n_first = details.value
     return run(np.concatenate(pieces), places[:n_first], places[n_first:])

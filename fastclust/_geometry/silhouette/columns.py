@@ -20,7 +20,7 @@ def seconds(space: Space, labeling: Labeling) -> float:
     column = 1e-5 * (1 + n_sweeps) + len(labeling.codes) * (
         _SORT_SECONDS + n_sweeps * _SWEEP_SECONDS
     )
-    return space.rows.shape[1] * column
+    return space.rows.shape[1] * column + n_sweeps * (5e-5 + 2e-8 * len(labeling.codes))
 
 
 def widths(space: Space, rows: ArrayRows, labeling: Labeling, keep: bool) -> Widths:

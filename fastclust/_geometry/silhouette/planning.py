@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from fastclust._execution.dask import DaskRows
 from fastclust._execution.rows import ArrayRows, Rows
 from fastclust._execution.threads import alone
 from fastclust._geometry.silhouette import (
@@ -106,7 +107,7 @@ def _estimated(space: Space, labeling: Labeling, request: Request) -> Widths | N
 
 
 def _column_seconds(space: Space, labeling: Labeling) -> float:
-    can_sort = isinstance(space.rows, ArrayRows) or space.rows.shape[1] == 1
+    can_sort = not isinstance(space.rows, DaskRows)  # sorting needs whole columns
     return columns.seconds(space, labeling) if space.kind is Kind.MANHATTAN and can_sort else np.inf
 
 
@@ -114,8 +115,7 @@ def _exact(space: Space, labelings: Sequence[Labeling], keep: bool) -> list[Widt
     is_euclidean = space.kind is Kind.EUCLIDEAN
     if len(labelings) == 1 and sweep.seconds(space, labelings[0]) < _NOT_WORTH_PLANNING:
         return [sweep.widths(space, labelings[0], keep)]
-    if is_euclidean or space.kind is Kind.GENERAL or space.rows.shape[1] == 1:
-        space = dataclasses.replace(space, rows=space.rows.for_jobs())
+    space = dataclasses.replace(space, rows=space.rows.for_jobs())
     costs = [min(sweep.seconds(space, each), _column_seconds(space, each)) for each in labelings]
     shared = SharedSweep(space, labelings) if len(labelings) > 1 else None
     hopes = costs.copy()

@@ -166,7 +166,10 @@ class _ClusterSummer:
 
     def _sum(self, boxes: _Boxes, queries: Array, *, mutual: bool) -> Array:
         costs = (boxes.member_counts + _ROW_PAIRS) * (boxes.query_counts + _ROW_PAIRS)
-        edges = np.flatnonzero(np.diff(costs.cumsum() // self._job_pairs, prepend=-1, append=-1))
+        # An even number of equal jobs leaves workers least idle at the end.
+        n_jobs = 2 * max(1, round(costs.sum() / self._job_pairs / 2))
+        places = (costs.cumsum() - costs / 2) * n_jobs // max(costs.sum(), 1)
+        edges = np.flatnonzero(np.diff(places, prepend=-1, append=-1))
         runs = list(itertools.starmap(slice, itertools.pairwise(edges.tolist())))
         jobs = (self._job(boxes.only(run), queries, mutual) for run in runs)
         sums = np.zeros(len(queries))

@@ -40,7 +40,12 @@ def euclidean():
     ]:
         for dtype, target in zip((F64, F32), targets, strict=True):
             yield Case(
-                group, *described(kind, 20_000, d, k, dtype), calls, {SKLEARN: target}, slow=True
+                group,
+                *described(kind, 20_000, d, k, dtype),
+                calls,
+                {SKLEARN: target},
+                slow=True,
+                full_only=d > 50,
             )
     tenth = {SKLEARN: lambda X, labels: metrics.silhouette_samples(X[:20_000], labels[:20_000])}
     large = described(data.overlapping, 200_000, 50, 30, F32)

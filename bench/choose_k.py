@@ -13,7 +13,7 @@ import numpy as np
 
 import fastclust as fc
 from bench.report import markdown_table
-from fastclust._selection.clusterers import N_INIT
+from fastclust._selection.clusterers.kmeans import N_INIT
 
 
 def labelled_sets(folder):

@@ -24,8 +24,9 @@ from fastclust._agreement.scores import (
 )
 from fastclust._batch.compare import Comparison, compare
 from fastclust._batch.evaluate import evaluate
-from fastclust._batch.evaluation import Evaluation
-from fastclust._geometry.dbcv import dbcv_score
+from fastclust._batch.ranking import Evaluation
+from fastclust._execution.costs import TooSlowError
+from fastclust._geometry.dbcv.score import dbcv_score
 from fastclust._geometry.dispersion import (
     calinski_harabasz_score,
     davies_bouldin_score,
@@ -38,9 +39,9 @@ from fastclust._geometry.silhouette.result import Silhouette
 from fastclust._inputs.parameters import InvalidParameterError
 from fastclust._selection.elbow import find_elbow
 from fastclust._selection.gap import Gap, gap_statistic
-from fastclust._selection.scorers import make_scorer
+from fastclust._selection.result import Selection
+from fastclust._selection.scorers import Scorer, make_scorer
 from fastclust._selection.select import select_k
-from fastclust._selection.selection import Selection
 from fastclust._table import Table
 
 __version__ = "0.1.0"
@@ -50,9 +51,11 @@ __all__ = [
     "Evaluation",
     "Gap",
     "InvalidParameterError",
+    "Scorer",
     "Selection",
     "Silhouette",
     "Table",
+    "TooSlowError",
     "adjusted_mutual_info_score",
     "adjusted_rand_score",
     "calinski_harabasz_score",
@@ -87,3 +90,8 @@ __all__ = [
     "within_cluster_dispersion",
     "xie_beni_score",
 ]
+
+# Pickles then name each class where users find it, which will not move.
+for _name in __all__:
+    if isinstance(globals()[_name], type):
+        globals()[_name].__module__ = __name__

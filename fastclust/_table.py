@@ -1,40 +1,62 @@
 """A small table of results, so that none needs a dataframe library."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NoReturn
 
 from fastclust._types import Array
 
 _SHOWN_ROWS = 30
 
 
-class Table(Mapping[str, Array]):
-    """Columns of equal length, by name."""
+class Table(dict[str, Array]):
+    """Columns of equal length, by name: a read-only dict of read-only arrays.
 
-    __eq__, __hash__ = object.__eq__, object.__hash__
+    `pandas.DataFrame(table)` takes it as it takes any dict.
+
+    Parameters
+    ----------
+    columns : mapping of str to ndarray
+        The columns, in order.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> Table({"k": np.array([2, 3]), "score": np.array([0.5, 0.25])})
+    k  score
+    2    0.5
+    3   0.25
+    """
+
+    # Arrays have no single answer to ==, so tables are equal only to themselves.
+    __eq__ = object.__eq__
+    __ne__ = object.__ne__
+    __hash__ = object.__hash__  # type: ignore[assignment]
 
     def __init__(self, columns: Mapping[str, Array]) -> None:
-        self._columns = {name: column.view() for name, column in columns.items()}
-        for column in self._columns.values():
+        super().__init__({name: column.view() for name, column in columns.items()})
+        for column in self.values():
             column.flags.writeable = False
 
-    def __getitem__(self, name: str) -> Array:
-        if name not in self._columns:
-            raise KeyError(f"There is no column {name!r}. The columns are: {', '.join(self)}.")
-        return self._columns[name]
+    def __missing__(self, name: str) -> NoReturn:
+        raise KeyError(f"There is no column {name!r}. The columns are: {', '.join(self)}.")
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._columns)
+    def _refuse_change(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("A Table is read-only. dict(table) makes a copy that can change.")
 
-    def __len__(self) -> int:
-        return len(self._columns)
+    __setitem__ = __delitem__ = __ior__ = _refuse_change
+    clear = pop = popitem = setdefault = update = _refuse_change
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (dict(self),)
 
     def to_pandas(self) -> Any:
+        """The table as a pandas dataframe."""
         import pandas
 
-        return pandas.DataFrame(self._columns)
+        return pandas.DataFrame(self)
 
     def to_polars(self) -> Any:
+        """The table as a Polars dataframe."""
         import polars
 
         return polars.DataFrame({name: c.tolist() for name, c in self.items()}, strict=False)
@@ -44,7 +66,9 @@ class Table(Mapping[str, Array]):
         padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]
         lines = ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
         hidden = len(next(iter(self.values()))) - _SHOWN_ROWS
-        return "\n".join(lines + [f"... and {hidden:,} more rows"] * (hidden > 0))
+        if hidden > 0:
+            lines.append(f"... and {hidden:,} more rows")
+        return "\n".join(lines)
 
 
 def shown(value: object) -> str:

@@ -18,7 +18,8 @@ from pyarrow import parquet
 from sklearn.datasets import make_blobs
 
 import fastclust as fc
-from fastclust._cli import commands, data, output
+from fastclust._cli import commands, output
+from fastclust._readers import data
 
 X, LABELS = make_blobs(300, centers=9 * np.eye(3), random_state=0)
 FRAME = pd.DataFrame(X, columns=["a", "b", "c"]).assign(k3=LABELS, k2=LABELS % 2)
@@ -91,7 +92,7 @@ def test_labels_from_another_file(cli, labels):
 @pytest.mark.parametrize("kept_values", [0, 2**24])
 def test_parquet_embeddings_with_blanks(cli, monkeypatch, kept_values):
     monkeypatch.setattr(data, "_KEPT_VALUES", kept_values)
-    monkeypatch.setattr("fastclust._cli.sources.parquet._BATCH_VALUES", 100)
+    monkeypatch.setattr("fastclust._readers.parquet._BATCH_VALUES", 100)
     lists, names = [None, *X[1:].tolist()], [f"c{label}" for label in LABELS[:-1]] + [None]
     parquet.write_table(pa.table({"id": range(300), "vector": lists, "name": names}), "e.parquet")
     found, expected = (
@@ -192,7 +193,7 @@ def test_damaged_files(cli, start):
 
 
 def test_too_much_work_is_refused(cli, monkeypatch):
-    monkeypatch.setattr(commands, "_MOST_WORK", 1e5)
+    monkeypatch.setattr(commands, "_MOST_SECONDS", 1e-6)
     assert re.search(r"--tol.*--force", cli(SCORE).err)
     assert [cli(f"{SCORE} {way}").code for way in ("--force", "--tol 0.1", "--metric cosine")] == [
         0

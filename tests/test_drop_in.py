@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.metrics import cluster
 
 import fastclust as fc
-from fastclust._geometry.silhouette.spaces import METRICS
+from fastclust._distances.metrics import METRICS
 from tests import cases, oracles
 from tests.cases import B_LABELS, B
 from tests.properties import LABEL_FUNCTIONS

@@ -167,6 +167,6 @@ def test_bad_options(options, cause):
 
 
 def test_progress_shows_the_time_left(capsys, monkeypatch):
-    monkeypatch.setattr("fastclust._execution.threads._SHORTEST_BAR", 0)
+    monkeypatch.setattr("fastclust._execution.threads._SECONDS_BEFORE_A_BAR", 0)
     fc.gap_statistic(FOUR, progress=True)
     assert "References" in capsys.readouterr().err

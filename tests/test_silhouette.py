@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from fastclust._geometry.silhouette.spaces import space_of
 from numpy.testing import assert_allclose
 
 import fastclust as fc
 from fastclust._geometry.silhouette import pruned, shared, sweep
-from fastclust._geometry.silhouette.spaces import space_of
 from fastclust._inputs.matrix import rows_and_labeling
 from tests import cases, oracles
 from tests.cases import B_LABELS, B

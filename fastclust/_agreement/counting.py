@@ -7,11 +7,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fastclust import _kernels as kernels
-from fastclust._agreement.table import Table
+from fastclust._agreement.contingency import Contingency
 from fastclust._execution import dask
 from fastclust._execution.threads import ordered_map, spans
+from fastclust._inputs.encoding import as_labeling, encoded, united
 from fastclust._inputs.keys import Keys, as_keys
-from fastclust._inputs.labeling import Labeling, as_labeling, encoded, united
+from fastclust._inputs.labeling import Labeling
+from fastclust._inputs.pairing import paired
 from fastclust._inputs.parameters import check_same_length
 from fastclust._types import Array
 
@@ -19,33 +21,36 @@ R = TypeVar("R")
 
 _SAMPLED_ROWS = 4096
 _TASK_ROWS = 2**18
+_THREADED_ROWS = 50_000
 
 
-def table_of(labels_true: Any, labels_pred: Any) -> Table:
+def table_of(labels_true: Any, labels_pred: Any) -> Contingency:
     """The table behind every score. Its rows and columns are in no set order."""
     if dask.is_dask(labels_true) or dask.is_dask(labels_pred):
         return sorted_table(labels_true, labels_pred)
-    true, predicted = as_keys(labels_true, "labels_true"), as_keys(labels_pred, "labels_pred")
+    true = as_keys(labels_true, "labels_true")
+    predicted = as_keys(labels_pred, "labels_pred")
     if true.names is not None or predicted.names is not None:
         _warn_if_continuous(true, predicted)
     return count(true.values, predicted.values)
 
 
-def sorted_table(labels_true: Any, labels_pred: Any) -> Table:
+def sorted_table(labels_true: Any, labels_pred: Any) -> Contingency:
     """A table whose rows and columns follow the sorted labels."""
     if dask.is_dask(labels_true) or dask.is_dask(labels_pred):
-        return _dask_tables([labels_true, labels_pred], [(0, 1)])[0]
+        return _dask_tables(paired([labels_true, labels_pred]), [(0, 1)])[0]
     both = (as_keys(labels_true, "labels_true"), as_keys(labels_pred, "labels_pred"))
     return count(*(keys.values if keys.names is None else encoded(keys).codes for keys in both))
 
 
 def map_tables(
-    function: Callable[[Table], R], labelings: Sequence[Any], pairs: Sequence[tuple[int, int]]
+    function: Callable[[Contingency], R], labelings: Sequence[Any], pairs: Sequence[tuple[int, int]]
 ) -> Iterable[R]:
     """Apply a function to the table of each pair of positions in `labelings`."""
+    labelings = paired(labelings)
     if any(map(dask.is_dask, labelings)):
         return map(function, _dask_tables(labelings, pairs))
-    is_large = max(map(_length, labelings)) > 50_000
+    is_large = max(map(_length, labelings)) > _THREADED_ROWS
     parts = list(ordered_map(as_labeling, labelings, len(labelings) * is_large))
     check_same_length(*(len(part.codes) for part in parts))
     return ordered_map(
@@ -57,12 +62,12 @@ def _length(labels: Any) -> int:
     return len(labels) if isinstance(labels, Sized) else 0
 
 
-def _count_pair(parts: Sequence[Labeling], pair: tuple[int, int]) -> Table:
+def _count_pair(parts: Sequence[Labeling], pair: tuple[int, int]) -> Contingency:
     a, b = parts[pair[0]], parts[pair[1]]
     if a is b:
         cells = np.arange(a.n_clusters + 1)
-        return Table(cells, cells[:-1], a.counts, a.counts, a.counts, len(a.codes))
-    return _count_codes(a, b)
+        return Contingency(cells, cells[:-1], a.counts, a.counts, a.counts, len(a.codes))
+    return count_labelings(a, b)
 
 
 def _warn_if_continuous(*both: Keys) -> None:
@@ -82,7 +87,7 @@ def _warn_if_continuous(*both: Keys) -> None:
         )
 
 
-def count(a: Array, b: Array) -> Table:
+def count(a: Array, b: Array) -> Contingency:
     """Count integers. Rows and columns rise with their values."""
     n = len(a)
     if n != len(b):
@@ -99,7 +104,7 @@ def count(a: Array, b: Array) -> Table:
             break
         if table := _count_dense(a, b, low_a, low_b, shape):
             return table
-    return _count_codes(encoded(Keys(a)), encoded(Keys(b)))
+    return count_labelings(encoded(Keys(a)), encoded(Keys(b)))
 
 
 def _fits(shape: tuple[int, int], n: int) -> bool:
@@ -108,8 +113,9 @@ def _fits(shape: tuple[int, int], n: int) -> bool:
 
 def _count_dense(
     a: Array, b: Array, low_a: int, low_b: int, shape: tuple[int, int]
-) -> Table | None:
-    n, n_cells = len(a), shape[0] * shape[1]
+) -> Contingency | None:
+    n = len(a)
+    n_cells = shape[0] * shape[1]
 
     def count_span(span: slice) -> Array | None:
         part = np.zeros(shape, np.int32 if n < 2**31 else np.int64)
@@ -120,7 +126,8 @@ def _count_dense(
     if n <= size:
         dense = count_span(slice(None))
     else:
-        tasks, dense = spans(n, size), None
+        tasks = spans(n, size)
+        dense = None
         for part in ordered_map(count_span, tasks, len(tasks)):
             if part is None:
                 return None
@@ -128,55 +135,57 @@ def _count_dense(
     if dense is None:
         return None
     room = min(n, n_cells) + 1
-    starts, column_sums = np.zeros(shape[0] + 1, np.int64), np.zeros(shape[1], np.int64)
-    columns, counts = np.empty(room, np.int64), np.empty(room, np.int64)
+    starts = np.zeros(shape[0] + 1, np.int64)
+    columns = np.empty(room, np.int64)
+    counts = np.empty(room, np.int64)
+    column_sums = np.zeros(shape[1], np.int64)
     row_sums = np.empty(shape[0], np.int64)
     size = kernels.contingency.compress(dense, starts, columns, counts, row_sums, column_sums)
-    return Table(starts, columns[:size], counts[:size], row_sums, column_sums, n)
+    return Contingency(starts, columns[:size], counts[:size], row_sums, column_sums, n)
 
 
-def _count_codes(a: Labeling, b: Labeling) -> Table:
-    n, shape = len(a.codes), (a.n_clusters, b.n_clusters)
+def count_labelings(a: Labeling, b: Labeling) -> Contingency:
+    """A row for each cluster of a, and a column for each of b. Neither may leave rows out."""
+    n = len(a)
+    shape = (a.n_clusters, b.n_clusters)
     if _fits(shape, n) and (table := _count_dense(a.codes, b.codes, 0, 0, shape)):
         return table
-    starts, slots = np.zeros(shape[0] + 1, np.int64), np.full(shape[1], -1)
-    columns, counts = np.empty(n, np.int64), np.empty(n, np.int64)
+    starts = np.zeros(shape[0] + 1, np.int64)
+    slots = np.full(shape[1], -1)
+    columns = np.empty(n, np.int64)
+    counts = np.empty(n, np.int64)
     cursors = a.edges[:-1].copy()
     size = kernels.contingency.count_sparse(
         a.codes, b.codes, cursors, slots, starts, columns, counts
     )
-    return Table(starts, columns[:size], counts[:size], a.counts, b.counts, n)
+    return Contingency(starts, columns[:size], counts[:size], a.counts, b.counts, n)
 
 
-def _dask_tables(labelings: Sequence[Any], pairs: Sequence[tuple[int, int]]) -> list[Table]:
+def _dask_tables(labelings: Sequence[Any], pairs: Sequence[tuple[int, int]]) -> list[Contingency]:
     """Workers count each run of rows; only names and counts come back."""
-    tasks = (dask.task(_count_segment, pairs, *parts) for parts in dask.segments(labelings))
+    columns = list(map(dask.Column, labelings))
+    check_same_length(*map(len, columns))
+    tasks = (dask.task(_count_segment, parts, pairs) for parts in dask.segments(columns))
     segments = list(dask.computed(tasks))
-    unions = [united([names[i] for names, _ in segments]) for i in range(len(labelings))]
+    places = [united([names[i] for names, _ in segments])[1] for i in range(len(labelings))]
     return [
-        _merged([tables[index] for _, tables in segments], unions[a], unions[b])
+        _merged([tables[index] for _, tables in segments], places[a], places[b])
         for index, (a, b) in enumerate(pairs)
     ]
 
 
-def _count_segment(
-    pairs: Sequence[tuple[int, int]], *labels: Any
-) -> tuple[list[Array], list[Table]]:
+def _count_segment(*args: Any) -> tuple[list[Array], list[Contingency]]:
+    *labels, pairs = args
     parts = list(map(as_labeling, labels))
     return [part.names for part in parts], [_count_pair(parts, pair) for pair in pairs]
 
 
 def _merged(
-    tables: list[Table], rows: tuple[Array, list[Array]], columns: tuple[Array, list[Array]]
-) -> Table:
-    from scipy.sparse import csr_array
-
-    def joined(pieces: Iterable[Array]) -> Array:
-        return np.concatenate(list(pieces), dtype=np.int64)
-
-    cells = (
-        joined(place[t.rows] for t, place in zip(tables, rows[1], strict=True)),
-        joined(place[t.columns] for t, place in zip(tables, columns[1], strict=True)),
-    )
-    counts = joined(table.counts for table in tables)
-    return Table.from_matrix(csr_array((counts, cells), shape=(len(rows[0]), len(columns[0]))))
+    tables: list[Contingency], row_places: list[Array], column_places: list[Array]
+) -> Contingency:
+    """The places say where each table's rows, and its columns, lie in the whole."""
+    rows = [places[table.rows] for table, places in zip(tables, row_places, strict=True)]
+    columns = [places[table.columns] for table, places in zip(tables, column_places, strict=True)]
+    counts = [table.counts for table in tables]
+    cells = (np.concatenate(pieces, dtype=np.int64) for pieces in (rows, columns, counts))
+    return Contingency.from_cells(*cells)

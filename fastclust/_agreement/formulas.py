@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from fastclust._agreement.contingency import Contingency
 from fastclust._agreement.matching import matched_rows
-from fastclust._agreement.table import Table
 
 AVERAGES: dict[str, Callable[[float, float], float]] = {
     "min": min,
@@ -16,18 +16,18 @@ AVERAGES: dict[str, Callable[[float, float], float]] = {
 }
 
 
-def mutual_information(table: Table) -> float:
+def mutual_information(table: Contingency) -> float:
     return table.information()[0]
 
 
-def normalized_mutual_information(table: Table, average: str = "arithmetic") -> float:
+def normalized_mutual_information(table: Contingency, average: str = "arithmetic") -> float:
     if table.is_matching:
         return 1.0
     shared, of_rows, of_columns = table.information()
     return min(1.0, shared / AVERAGES[average](of_rows, of_columns)) if shared else 0.0
 
 
-def adjusted_mutual_information(table: Table, average: str = "arithmetic") -> float:
+def adjusted_mutual_information(table: Contingency, average: str = "arithmetic") -> float:
     if table.is_matching:
         return 1.0
     if {table.n_rows, table.n_columns} & {1, table.n}:
@@ -37,32 +37,32 @@ def adjusted_mutual_information(table: Table, average: str = "arithmetic") -> fl
     return min(1.0, (shared - expected) / (AVERAGES[average](of_rows, of_columns) - expected))
 
 
-def homogeneity(table: Table) -> float:
+def homogeneity(table: Contingency) -> float:
     shared, of_rows, _ = table.information()
     return shared / of_rows if of_rows else 1.0
 
 
-def completeness(table: Table) -> float:
+def completeness(table: Contingency) -> float:
     shared, _, of_columns = table.information()
     return shared / of_columns if of_columns else 1.0
 
 
-def v_measure(table: Table, beta: float = 1.0) -> float:
+def v_measure(table: Contingency, beta: float = 1.0) -> float:
     h, c = homogeneity(table), completeness(table)
     return min(1.0, (1 + beta) * h * c / (beta * h + c)) if h and c else 0.0
 
 
-def variation_of_information(table: Table) -> float:
+def variation_of_information(table: Contingency) -> float:
     shared, of_rows, of_columns = table.information()
     return (of_rows - shared) + (of_columns - shared)
 
 
-def rand(table: Table) -> float:
+def rand(table: Contingency) -> float:
     neither, _, _, both = table.pairs
     return 1.0 if table.is_matching else (neither + both) / sum(table.pairs)
 
 
-def adjusted_rand(table: Table) -> float:
+def adjusted_rand(table: Contingency) -> float:
     if table.is_matching:
         return 1.0
     neither, predicted, true, both = table.pairs
@@ -70,21 +70,21 @@ def adjusted_rand(table: Table) -> float:
     return 2 * (both * neither - true * predicted) / spread
 
 
-def fowlkes_mallows(table: Table) -> float:
+def fowlkes_mallows(table: Contingency) -> float:
     _, predicted, true, both = table.pairs
     return math.sqrt(both * both / ((both + predicted) * (both + true))) if both else 0.0
 
 
-def pair_jaccard(table: Table) -> float:
+def pair_jaccard(table: Contingency) -> float:
     _, predicted, true, both = table.pairs
     return 1.0 if table.is_matching else both / (both + predicted + true)
 
 
-def purity(table: Table) -> float:
+def purity(table: Contingency) -> float:
     largest = np.zeros(len(table.column_sums), np.int64)
     np.maximum.at(largest, table.columns, table.counts)
     return int(largest.sum()) / table.n if table.n else 1.0
 
 
-def accuracy(table: Table) -> float:
+def accuracy(table: Contingency) -> float:
     return matched_rows(table) / table.n if table.n else 1.0

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from fastclust._agreement.table import Table
+from fastclust._agreement.contingency import Contingency
 from fastclust._types import Array
 
 # SciPy's time grows as the square of the labels that it matches at once.
 _BATCH_CELLS, _MOST_LABELS = 1000, 100_000
 
 
-def matched_rows(table: Table) -> int:
+def matched_rows(table: Contingency) -> int:
     rows, columns, counts = table.rows, table.columns, table.counts
     # A cell that outweighs the rest of its row and column together is in every best matching.
     certain = 3 * counts > table.row_sums[rows] + table.column_sums[columns]

@@ -7,19 +7,31 @@ from typing import Any
 
 import numpy as np
 
+from fastclust._agreement.contingency import Contingency
 from fastclust._agreement.counting import map_tables
-from fastclust._agreement.table import Table
 from fastclust._batch.registry import LABEL_SCORES, SCORES, chosen_names
+from fastclust._docstrings import documented
 from fastclust._execution.threads import running
 from fastclust._inputs.columns import named_labelings
+from fastclust._inputs.pairing import check_indexes
 from fastclust._inputs.parameters import check_jobs
 from fastclust._plot import matrices
-from fastclust._types import Array
+from fastclust._types import Array, LabelingsLike
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """result[score][i, j] takes labeling `rows[i]` as true and `columns[j]` as predicted."""
+    """Label scores between labelings. ``result[score]`` is a matrix of one score.
+
+    Attributes
+    ----------
+    rows : tuple
+        The name of the labeling that each row of a matrix takes as true.
+    columns : tuple
+        The name of the labeling that each column takes as predicted.
+    scores : tuple of str
+        The scores that there are matrices of.
+    """
 
     rows: tuple[Any, ...]
     columns: tuple[Any, ...]
@@ -39,49 +51,85 @@ class Comparison:
     def __repr__(self) -> str:
         return f"Comparison({len(self.rows)} x {len(self.columns)} labelings, scores={self.scores})"
 
+    @documented
     def plot(self, score: str | None = None, ax: Any = None) -> Any:
-        """Draw a score, by default the first, as a heat map. Returns the Axes."""
+        """Draw a score as a heat map.
+
+        Parameters
+        ----------
+        score : str, optional
+            One of `scores`. By default, the first.
+        $ax
+
+        Returns
+        -------
+        $axes
+        """
         score = score or self.scores[0]
         return matrices.draw(ax, self[score], self.rows, self.columns, score)
 
 
+@documented
 def compare(
-    labelings: Any,
-    others: Any = None,
+    labelings: LabelingsLike,
+    others: LabelingsLike | None = None,
     *,
     scores: str | Iterable[str] = ("nmi", "ami", "ari"),
     n_jobs: int | None = None,
     progress: bool = False,
 ) -> Comparison:
-    """Score each labeling against each of `others`, or against each other. -1 is a label.
+    """Score each labeling against each of `others`, or against each other.
 
+    -1 is an ordinary label here.
+
+    Parameters
+    ----------
+    $labelings
+    others : array-like, list, dict or dataframe, optional
+        The labelings to take as predicted. By default, `labelings` again.
+    scores : str or list of str, default=("nmi", "ami", "ari")
+        The short names of any scores of two labelings.
+    $n_jobs
+    $progress
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
     >>> compare({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]})["ari"].tolist()
     [[1.0, -0.5], [-0.5, 1.0]]
     """
     names = chosen_names("scores", scores, LABEL_SCORES)
     rows = named_labelings(labelings)
-    columns = rows if others is None else named_labelings(others)
-    if others is None:
-        everything, offset = list(rows.values()), 0
-        pairs = list(itertools.combinations_with_replacement(range(len(rows)), 2))
+    extra = {} if others is None else named_labelings(others)
+    columns = extra or rows
+    check_indexes(
+        {f"labeling {name!r}": labels for name, labels in rows.items()}
+        | {f"the other labeling {name!r}": labels for name, labels in extra.items()}
+    )
+    everything = [*rows.values(), *extra.values()]
+    first_column = len(everything) - len(columns)
+    if extra:
+        pairs = list(itertools.product(range(len(rows)), range(first_column, len(everything))))
     else:
-        everything, offset = [*rows.values(), *columns.values()], len(rows)
-        pairs = list(itertools.product(range(len(rows)), range(offset, len(everything))))
+        pairs = list(itertools.combinations_with_replacement(range(len(rows)), 2))
+    needs_reverse = not extra and not all(SCORES[name].symmetric for name in names)
 
-    def both_ways(table: Table) -> list[list[float]]:
-        ahead = [SCORES[name].function(table) for name in names]
-        if others is not None or all(SCORES[name].symmetric for name in names):
-            return [ahead, ahead]
+    def both_ways(table: Contingency) -> tuple[list[float], list[float]]:
+        ahead = [LABEL_SCORES[name](table) for name in names]
+        if not needs_reverse:
+            return ahead, ahead
         turned = table.transposed()
-        return [ahead, [SCORES[name].function(turned) for name in names]]
+        return ahead, [LABEL_SCORES[name](turned) for name in names]
 
     values = np.empty((len(names), len(rows), len(columns)))
     with running(check_jobs(n_jobs), progress):
-        for (i, j), (ahead, back) in zip(
-            pairs, map_tables(both_ways, everything, pairs), strict=True
-        ):
-            values[:, i, j - offset] = ahead
-            if others is None:
+        results = map_tables(both_ways, everything, pairs)
+        for (i, j), (ahead, back) in zip(pairs, results, strict=True):
+            values[:, i, j - first_column] = ahead
+            if not extra:
                 values[:, j, i] = back
     values.flags.writeable = False
     return Comparison(tuple(rows), tuple(columns), dict(zip(names, values, strict=True)))

@@ -1,4 +1,4 @@
-"""Any scores for any number of labelings, sharing distances, moments and tables."""
+"""Any scores for any number of labelings."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -6,125 +6,191 @@ from typing import Any
 
 import numpy as np
 
-from fastclust._agreement.counting import map_tables
-from fastclust._batch.evaluation import Evaluation
-from fastclust._batch.registry import SCORES, Source, chosen_names
-from fastclust._execution import dask
-from fastclust._execution.rows import Rows
+from fastclust._agreement.noise import NOISE_AS
+from fastclust._batch.context import Batch, Context, Options
+from fastclust._batch.ranking import MOST_NOISE, Evaluation, Outcome
+from fastclust._batch.registry import LABEL_SCORES, SCORES, Score, chosen_names, default_names
+from fastclust._docstrings import documented
+from fastclust._execution import costs
 from fastclust._execution.threads import running
-from fastclust._geometry.moments import moments_of
+from fastclust._geometry.dbcv.score import check_n_features
 from fastclust._geometry.silhouette.api import checked_request
-from fastclust._geometry.silhouette.planning import Request, silhouettes
+from fastclust._inputs import parameters
 from fastclust._inputs.columns import named_labelings
-from fastclust._inputs.labeling import DegenerateError, Labeling, as_labeling
-from fastclust._inputs.matrix import as_rows, near_origin
-from fastclust._inputs.parameters import check_jobs, check_same_length
+from fastclust._inputs.labeling import DegenerateError
+from fastclust._inputs.noise import as_label_list
+from fastclust._inputs.pairing import check_indexes
+from fastclust._types import (
+    Array,
+    LabelingsLike,
+    LabelOrLabels,
+    LabelsLike,
+    MatrixLike,
+    MetricLike,
+    RandomStateLike,
+)
 
-_COUNTS = ("n_clusters", "coverage")
-_OF_ROWS = ("silhouette", "wk", "calinski_harabasz", "davies_bouldin")
-_OF_TRUTH = ("nmi", "ami", "ari")
 
-
+@documented
 def evaluate(
-    X: Any,
-    labelings: Any,
+    X: MatrixLike | None,
+    labelings: LabelingsLike,
     *,
-    labels_true: Any = None,
+    labels_true: LabelsLike | None = None,
     scores: str | Iterable[str] | None = None,
-    metric: Any = "euclidean",
-    noise: Any = -1,
+    metric: MetricLike = "euclidean",
+    noise: LabelOrLabels = -1,
+    noise_as: str = "singletons",
+    unlabelled: LabelOrLabels = None,
+    n_features: int | None = None,
     tol: float | None = None,
-    random_state: Any = None,
+    max_seconds: float | None = None,
+    random_state: RandomStateLike = None,
     n_jobs: int | None = None,
     progress: bool = False,
 ) -> Evaluation:
-    """Score one labeling, or a dict, dataframe or 2-D array of them (a column each).
+    """Score any number of labelings, sharing the distances, moments and tables among the scores.
 
-    Rows labelled `noise` are left out of the scores that look at X, which may be None if none
-    does. `metric` and `tol` are the silhouette's. A degenerate labeling gets NaN and a reason.
+    Parameters
+    ----------
+    $X_or_distances
+        It may be None if no score needs it.
+    $labelings
+    labels_true : array-like of shape (n_rows,), optional
+        Each row's class, for the label scores. Rows where it is missing are left out of those.
+    scores : str or list of str, optional
+        Short names. By default n_clusters and coverage; with X, silhouette, wk,
+        calinski_harabasz and davies_bouldin; and with `labels_true`, nmi, ami and ari.
+    $metric
+        It serves silhouette, dunn and dbcv. The scores made of means are always Euclidean.
+    $noise
+    noise_as : {"singletons", "cluster", "drop"}, default="singletons"
+        What noise rows are in a label score, in the truth as in a labeling: each a cluster of
+        its own, all one cluster, or left out.
+    unlabelled : label, collection of labels or None, optional
+        True labels that mean "not known". Such rows are left out of the label scores.
+    $n_features
+    $tol
+    max_seconds : float, optional
+        Refuse at once, with ValueError, any score that is expected to take one core longer.
+    $random_state
+    $n_jobs
+    $progress
 
+    Returns
+    -------
+    Evaluation
+        A score that a labeling gives no value is NaN, with a reason.
+
+    Examples
+    --------
     >>> X = [[0], [1], [10], [11]]
     >>> result = evaluate(X, {"good": [0, 0, 1, 1], "poor": [0, 1, 0, 1], "one": [0, 0, 0, 0]})
     >>> result["silhouette"].round(2).tolist(), result.best("silhouette")
     ([0.9, -0.45, nan], 'good')
     """
-    names = score_names(scores, metric, has_rows=X is not None, has_truth=labels_true is not None)
-    request, given = checked_request(metric, tol, random_state), named_labelings(labelings)
-    with running(check_jobs(n_jobs), progress):
-        rows = None if X is None else as_rows(X)
-        encoded = [as_labeling(labels, f"labeling {name!r}") for name, labels in given.items()]
-        lengths = [len(labeling.codes) for labeling in encoded]
-        check_same_length(*(rows.shape[:1] if rows else ()), *lengths)
-        batch = _Batch(names, [labeling.without(noise) for labeling in encoded])
-        batch.score(Source.LABELING, [(labeling,) for labeling in batch.labelings])
-        if rows and any(SCORES[name].needs_rows for name in names):
-            batch.score_rows(rows, request)
-        if batch.needs(Source.TABLE):
-            both = zip(given.values(), encoded, strict=True)
-            columns = [labels_true, *(raw if dask.is_dask(raw) else own for raw, own in both)]
-            pairs = [(0, index) for index in range(1, len(columns))]
-            batch.score(Source.TABLE, map_tables(lambda table: (table,), columns, pairs))
-    coverages = [labeling.coverage for labeling in batch.labelings]
-    return Evaluation(list(given), batch.columns, batch.reasons, coverages)
-
-
-def score_names(scores: Any, metric: Any, *, has_rows: bool, has_truth: bool) -> list[str]:
-    has_points = metric != "precomputed"
+    has_rows, has_truth = X is not None, labels_true is not None
     if scores is None:
-        of_rows = _OF_ROWS if has_points else _OF_ROWS[:1]
-        return [*_COUNTS, *of_rows * has_rows, *_OF_TRUTH * has_truth]
-    names = chosen_names("scores", scores, SCORES)
+        names = default_names(metric, has_rows=has_rows, has_truth=has_truth)
+    else:
+        names = chosen_names("scores", scores, SCORES)
+    check_inputs(names, metric, has_rows=has_rows, has_truth=has_truth)
+    refuse_unused(names, metric, tol, n_features)
+    if not any(name in LABEL_SCORES for name in names):
+        given = {"noise_as": noise_as != "singletons", "unlabelled": unlabelled is not None}
+        parameters.refuse_unused("no score uses labels_true", **given)
+    parameters.check_choice("noise_as", noise_as, NOISE_AS)
+    parameters.check_positive_or_none("max_seconds", max_seconds)
+    check_n_features(n_features)
+    request = checked_request(metric, tol, random_state)
+    options = Options(
+        request=request._replace(seconds_to_beat=max_seconds or math.inf),
+        noise=as_label_list(noise, "noise"),
+        noise_as=noise_as,
+        unlabelled=as_label_list(unlabelled, "unlabelled"),
+        n_features=n_features,
+    )
+    named = named_labelings(labelings)
+    described = {f"labeling {name!r}": labels for name, labels in named.items()}
+    check_indexes({"X": X, "labels_true": labels_true, **described})
+    with running(parameters.check_jobs(n_jobs), progress):
+        return evaluation_of(Batch(X, named, labels_true, options), names)
+
+
+def check_inputs(names: Sequence[str], metric: Any, *, has_rows: bool, has_truth: bool) -> None:
     for name in names:
-        if SCORES[name].needs_rows and not has_rows:
+        score = SCORES[name]
+        if score.needs_rows and not has_rows:
             raise ValueError(f"The score {name!r} needs X.")
-        if SCORES[name].source in (Source.MOMENTS, Source.ROWS) and not has_points:
+        if score.needs_rows and metric == "precomputed" and "metric" not in score.takes:
             raise ValueError(f"The score {name!r} needs points, not precomputed distances.")
-        if SCORES[name].source is Source.TABLE and not has_truth:
+        if name in LABEL_SCORES and not has_truth:
             raise ValueError(f"The score {name!r} needs the true labels, labels_true.")
-    return names
 
 
-class _Batch:
-    """The columns of the result, as they are filled."""
-
-    def __init__(self, names: list[str], labelings: list[Labeling]) -> None:
-        self._names, self.labelings = names, labelings
-        self.columns: dict[str, list[float]] = {name: [math.nan] * len(labelings) for name in names}
-        self.reasons: list[str | None] = [None] * len(labelings)
-
-    def needs(self, source: Source) -> list[str]:
-        return [name for name in self._names if SCORES[name].source is source]
-
-    def score(
-        self, source: Source, arguments: Iterable[Sequence[Any]], where: Sequence[int] | None = None
-    ) -> None:
-        for index, args in zip(where or range(len(self.labelings)), arguments, strict=True):
-            for name in self.needs(source):
-                try:
-                    self.columns[name][index] = SCORES[name].function(*args)
-                except DegenerateError as error:
-                    self.reasons[index] = self.reasons[index] or str(error)
-
-    def score_rows(self, rows: Rows, request: Request) -> None:
-        self.reasons = [_degeneracy(labeling) for labeling in self.labelings]
-        sound = [index for index, reason in enumerate(self.reasons) if not reason]
-        occupied = [index for index, labeling in enumerate(self.labelings) if labeling.n_clusters]
-        if self.needs(Source.MOMENTS) and occupied:
-            moments = moments_of(near_origin(rows), [self.labelings[index] for index in occupied])
-            self.score(Source.MOMENTS, zip(moments), occupied)
-        labelings = [self.labelings[index] for index in sound]
-        intervals = np.full((len(self.labelings), 2), np.nan)
-        if self.needs(Source.WIDTHS) and sound:
-            found = list(zip(silhouettes(rows, labelings, request), labelings, strict=True))
-            self.score(Source.WIDTHS, found, sound)
-            intervals[sound] = [widths.interval(labeling) for widths, labeling in found]
-        if self.needs(Source.WIDTHS) and request.tol is not None:
-            self.columns["silhouette_low"], self.columns["silhouette_high"] = intervals.T.tolist()
-        if sound:
-            self.score(Source.ROWS, [(rows, labeling) for labeling in labelings], sound)
+def refuse_unused(names: Sequence[str], metric: Any, tol: Any, n_features: Any) -> None:
+    is_given = {
+        "metric": metric not in ("euclidean", "l2"),
+        "tol": tol is not None,
+        "n_features": n_features is not None,
+    }
+    for option, given in is_given.items():
+        takers = [name for name, score in SCORES.items() if option in score.takes]
+        if not set(takers) & set(names):
+            parameters.refuse_unused(f"it serves only {', '.join(takers)}", **{option: given})
 
 
-def _degeneracy(labeling: Labeling) -> str | None:
-    if labeling.n_clusters < 2:
-        return "there is only one cluster" if labeling.n_clusters else "every row is noise"
-    return "every row is its own cluster" if labeling.n_clusters == labeling.n_kept else None
+def evaluation_of(batch: Batch, names: Sequence[str]) -> Evaluation:
+    _check_time(batch, names)
+    outcomes: dict[str, list[Outcome]] = {name: [] for name in names}
+    intervals = np.full((len(batch.names), 2), np.nan)
+    has_intervals = batch.options.request.tol is not None
+    for index in range(len(batch.names)):
+        context = Context(batch, index)
+        for name in names:
+            outcomes[name].append(outcome_of(SCORES[name], context))
+        if has_intervals and not context.labeling.degeneracy:
+            intervals[index] = context.widths.interval(context.labeling)
+
+    columns = {"labeling": _objects(batch.names)}
+    columns |= {name: np.array([each.value for each in outcomes[name]]) for name in names}
+    if has_intervals:
+        columns["silhouette_low"], columns["silhouette_high"] = intervals.T
+    if batch.truth and (batch.truth.n_unlabelled or batch.options.unlabelled):
+        columns["n_unlabelled"] = np.full(len(batch.names), batch.truth.n_unlabelled)
+    reasons = {name: [each.reason for each in outcomes[name]] for name in names}
+    by_labeling = (dict.fromkeys(filter(None, row)) for row in zip(*reasons.values(), strict=True))
+    columns["reason"] = _objects(["; ".join(distinct) or None for distinct in by_labeling])
+    ranked = [name for name in names if SCORES[name].better]
+    standings = {name: [each.standing for each in outcomes[name]] for name in ranked}
+    return Evaluation(columns, reasons, standings)
+
+
+def outcome_of(score: Score, context: Context) -> Outcome:
+    labeling = context.labeling
+    try:
+        value = score.function(context)
+    except DegenerateError as error:
+        return Outcome(math.nan, labeling.degeneracy or str(error), None)
+    if score.needs_rows and labeling.degeneracy:
+        return Outcome(value, labeling.degeneracy, None)
+    drops_noise = score.needs_rows or context.options.noise_as == "drop"
+    coverage = labeling.coverage if drops_noise and not score.counts_noise else 1.0
+    # Records that match no other are rightly noise, and may well be most of them.
+    to_cover = context.truth.grouped_share if score.formula and context.truth else 1.0
+    is_sound = labeling.coverage >= (1 - MOST_NOISE) * to_cover and not labeling.degeneracy
+    return Outcome(value, None, (is_sound, score.merit(value, coverage)))
+
+
+def _check_time(batch: Batch, names: Sequence[str]) -> None:
+    limit = batch.options.request.seconds_to_beat
+    for name in (name for name in names if SCORES[name].searches_pairs):
+        n_rows, n_columns = batch.shape
+        is_given = batch.options.request.metric == "precomputed"
+        if n_rows**2 / 2 * costs.SEARCH_PAIR(1 if is_given else n_columns) > limit:
+            raise costs.TooSlowError(name, batch.shape, limit)
+
+
+def _objects(items: Sequence[Any]) -> Array:
+    """An array even of items that are themselves sequences."""
+    return np.fromiter(items, object, len(items))

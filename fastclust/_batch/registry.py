@@ -1,85 +1,108 @@
 """The table of scores. A row here is all that evaluate, compare, scorers and commands need."""
 
-import enum
+import dataclasses
 import math
-import operator
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from fastclust._agreement import formulas
-from fastclust._geometry import dbcv, dispersion, dunn
+from fastclust._agreement.contingency import Contingency
+from fastclust._batch.context import Context
+from fastclust._geometry import dispersion
+from fastclust._geometry.dbcv.score import dbcv
+from fastclust._geometry.dunn import dunn
 from fastclust._inputs.parameters import check, check_choice
 
-# A labeling that calls more of its rows noise than this ranks below all others.
-MOST_NOISE = 0.5
+HIGHER, LOWER, NEITHER = 1, -1, 0
 
 
-class Source(enum.Enum):
-    """What a score's function takes. Each is computed once for all scores that need it."""
-
-    LABELING = "the labeling"
-    WIDTHS = "silhouette widths and the labeling"
-    MOMENTS = "cluster moments"
-    ROWS = "the rows and the labeling"
-    TABLE = "the contingency table"
-
-
-class Score(NamedTuple):
-    source: Source
-    function: Callable[..., Any]
-    # 1 if higher is better, -1 if lower is, 0 if neither.
-    direction: int
+@dataclasses.dataclass(frozen=True)
+class Score:
+    function: Callable[[Context], float]
+    _: dataclasses.KW_ONLY
+    better: int = HIGHER
     worst: float = 0.0
-    # Whether leaving rows out as noise can improve it.
-    ignores_noise: bool = False
-    # Whether a label score is the same with its two labelings swapped.
+    needs_rows: bool = True
+    # The options that change it: any of metric, tol, n_features and sample_weight.
+    takes: tuple[str, ...] = ()
+    # Whether noise rows already count against it, so that leaving rows out cannot pay.
+    counts_noise: bool = False
+    # Whether it may search every pair of rows, with no plan to ask about the time.
+    searches_pairs: bool = False
+    # A label score has these two.
+    formula: Callable[[Contingency], float] | None = None
     symmetric: bool = True
 
-    @property
-    def needs_rows(self) -> bool:
-        return self.source not in (Source.LABELING, Source.TABLE)
-
     def merit(self, value: float, coverage: float) -> float:
-        """The value such that greater is better, marked down for the rows it left out."""
-        signed, share = self.direction * value, coverage if self.ignores_noise else 1.0
-        return max(min(signed * share, signed / share), self.direction * self.worst)
+        """The value such that greater is better, marked down for the rows that it left out."""
+        signed = self.better * value
+        marked_down = min(signed * coverage, signed / coverage) if coverage else -math.inf
+        return max(marked_down, self.better * self.worst)
+
+
+def _label_score(formula: Callable[[Contingency], float], **fields: Any) -> Score:
+    return Score(lambda c: formula(c.contingency), needs_rows=False, formula=formula, **fields)
 
 
 SCORES = {
-    "n_clusters": Score(Source.LABELING, operator.attrgetter("n_clusters"), 0),
-    "coverage": Score(Source.LABELING, operator.attrgetter("coverage"), 1),
-    "silhouette": Score(Source.WIDTHS, lambda widths, labeling: widths.mean(labeling), 1, -1, True),
-    "wk": Score(Source.MOMENTS, dispersion.wk, -1, math.inf, True),
-    "calinski_harabasz": Score(Source.MOMENTS, dispersion.calinski_harabasz, 1, 0, True),
-    "davies_bouldin": Score(Source.MOMENTS, dispersion.davies_bouldin, -1, math.inf, True),
-    "xie_beni": Score(Source.MOMENTS, dispersion.xie_beni, -1, math.inf, True),
-    "dunn": Score(Source.ROWS, dunn.dunn, 1, 0, True),
-    "dbcv": Score(Source.ROWS, dbcv.dbcv, 1, -1),
-    "mi": Score(Source.TABLE, formulas.mutual_information, 1),
-    "nmi": Score(Source.TABLE, formulas.normalized_mutual_information, 1),
-    "ami": Score(Source.TABLE, formulas.adjusted_mutual_information, 1, -1),
-    "ari": Score(Source.TABLE, formulas.adjusted_rand, 1, -1),
-    "rand": Score(Source.TABLE, formulas.rand, 1),
-    "fowlkes_mallows": Score(Source.TABLE, formulas.fowlkes_mallows, 1),
-    "homogeneity": Score(Source.TABLE, formulas.homogeneity, 1, symmetric=False),
-    "completeness": Score(Source.TABLE, formulas.completeness, 1, symmetric=False),
-    "v_measure": Score(Source.TABLE, formulas.v_measure, 1),
-    "variation_of_information": Score(
-        Source.TABLE, formulas.variation_of_information, -1, math.inf
+    "n_clusters": Score(lambda c: c.labeling.n_clusters, better=NEITHER, needs_rows=False),
+    "coverage": Score(lambda c: c.labeling.coverage, needs_rows=False, counts_noise=True),
+    "silhouette": Score(
+        lambda c: c.widths.mean(c.labeling), worst=-1, takes=("metric", "tol", "sample_weight")
     ),
-    "purity": Score(Source.TABLE, formulas.purity, 1, symmetric=False),
-    "clustering_accuracy": Score(Source.TABLE, formulas.accuracy, 1),
-    "pair_jaccard": Score(Source.TABLE, formulas.pair_jaccard, 1),
+    "wk": Score(
+        lambda c: dispersion.wk(c.moments), better=LOWER, worst=math.inf, takes=("sample_weight",)
+    ),
+    "calinski_harabasz": Score(lambda c: dispersion.calinski_harabasz(c.moments)),
+    "davies_bouldin": Score(
+        lambda c: dispersion.davies_bouldin(c.moments), better=LOWER, worst=math.inf
+    ),
+    "xie_beni": Score(lambda c: dispersion.xie_beni(c.moments), better=LOWER, worst=math.inf),
+    "dunn": Score(lambda c: dunn(c.points, c.labeling), takes=("metric",), searches_pairs=True),
+    "dbcv": Score(
+        lambda c: dbcv(c.points, c.labeling, c.options.n_features),
+        worst=-1,
+        takes=("metric", "n_features"),
+        counts_noise=True,
+        searches_pairs=True,
+    ),
+    "mi": _label_score(formulas.mutual_information),
+    "nmi": _label_score(formulas.normalized_mutual_information),
+    "ami": _label_score(formulas.adjusted_mutual_information, worst=-1),
+    "ari": _label_score(formulas.adjusted_rand, worst=-1),
+    "rand": _label_score(formulas.rand),
+    "fowlkes_mallows": _label_score(formulas.fowlkes_mallows),
+    "homogeneity": _label_score(formulas.homogeneity, symmetric=False),
+    "completeness": _label_score(formulas.completeness, symmetric=False),
+    "v_measure": _label_score(formulas.v_measure),
+    "variation_of_information": _label_score(
+        formulas.variation_of_information, better=LOWER, worst=math.inf
+    ),
+    "purity": _label_score(formulas.purity, symmetric=False),
+    "clustering_accuracy": _label_score(formulas.accuracy),
+    "pair_jaccard": _label_score(formulas.pair_jaccard),
 }
-LABEL_SCORES = [name for name, score in SCORES.items() if score.source is Source.TABLE]
-RANKED_SCORES = [name for name, score in SCORES.items() if score.direction]
+LABEL_SCORES = {name: score.formula for name, score in SCORES.items() if score.formula}
+RANKED_SCORES = [name for name, score in SCORES.items() if score.better]
+
+
+def default_names(metric: Any, *, has_rows: bool, has_truth: bool) -> list[str]:
+    names = ["n_clusters", "coverage"]
+    if has_rows:
+        names.append("silhouette")
+    if has_rows and metric != "precomputed":
+        names += ["wk", "calinski_harabasz", "davies_bouldin"]
+    if has_truth:
+        names += ["nmi", "ami", "ari"]
+    return names
 
 
 def chosen_names(parameter: str, names: Any, choices: Iterable[str]) -> list[str]:
     """Check one name or several, and drop repeats."""
     check(isinstance(names, Iterable), parameter, names, "a name or a list of names")
-    chosen, allowed = [names] if isinstance(names, str) else list(names), list(choices)
+    chosen = [names] if isinstance(names, str) else list(names)
     check(chosen, parameter, chosen, "at least one name")
+    allowed = list(choices)
     for name in chosen:
         check_choice(parameter, name, allowed)
     return list(dict.fromkeys(chosen))

@@ -7,9 +7,10 @@ import typer
 
 from fastclust import __version__
 from fastclust._batch.registry import LABEL_SCORES, SCORES
-from fastclust._cli.options import Features, Format, Output, Reading
+from fastclust._cli.options import Format, Output
 from fastclust._cli.output import BAD_INPUT, BAD_USAGE, INPUT_ERRORS, complain
 from fastclust._extras import require
+from fastclust._readers.options import Features, Reading
 from fastclust._selection.select import METHODS
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -69,9 +70,12 @@ def score(
     labels: Labels,
     truth: Annotated[str | None, _option("The true labels, given like --labels.", "COL")] = None,
     scores: Annotated[list[str] | None, _option(f"Any of: {', '.join(SCORES)}.", "A,B")] = None,
-    metric: Annotated[str, _option("The silhouette's metric.")] = "euclidean",
+    metric: Annotated[str, _option("The metric of silhouette, dunn and dbcv.")] = "euclidean",
     tol: Tol = None,
     noise: Annotated[str, _option("The label of noise rows, or 'none'.", "LABEL")] = "-1",
+    noise_as: Annotated[
+        str, _option("Noise rows in a label score: singletons, cluster or drop.", "WAY")
+    ] = "singletons",
     standardize: Annotated[bool, _option("Scale each feature to unit variance.")] = False,
     each: Annotated[bool, _option("Score the files one by one.", None, "--each")] = False,
     fail_under: Annotated[
@@ -94,7 +98,7 @@ def score(
     """Score one or more labelings of a table."""
     commands = _commands()
     scoring = commands.Scoring(
-        labels, truth, scores or [], metric.lower(), tol, noise, seed, jobs, force
+        labels, truth, scores or [], metric.lower(), tol, noise, noise_as.lower(), seed, jobs, force
     )
     reading = Reading(sep, decimal, encoding, skip_rows, header, sheet)
     features = Features(columns or [], exclude or [], standardize)

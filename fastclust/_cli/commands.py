@@ -3,17 +3,14 @@
 import dataclasses
 import itertools
 import math
-import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 
 import fastclust
-from fastclust._batch.evaluate import score_names
-from fastclust._batch.registry import SCORES, Source
+from fastclust._batch.registry import LABEL_SCORES, LOWER, SCORES, chosen_names, default_names
 from fastclust._cli import labels_out, report
-from fastclust._cli.data import Data, expanded, label_file
-from fastclust._cli.options import Features, Format, Output, Reading
+from fastclust._cli.options import Format, Output
 from fastclust._cli.output import (
     BAD_INPUT,
     BELOW_THRESHOLD,
@@ -24,15 +21,12 @@ from fastclust._cli.output import (
     note,
     print_records,
 )
-from fastclust._execution.threads import running
-from fastclust._geometry.silhouette.api import checked_request
+from fastclust._readers.data import Data, expanded, label_file
+from fastclust._readers.options import Features, Reading
 from fastclust._selection.select import METHODS
-from fastclust._table import Table
 
-# Rows squared, times columns plus 16: about 3.9 million rows of 50 columns.
-_MOST_WORK = 1e15
-_LINEAR_METRICS = ("sqeuclidean", "cosine", "correlation", "precomputed")
-_SORTED_METRICS = ("manhattan", "cityblock", "l1")
+# Three hours of one core: an exact silhouette of about 4 million rows of 50 columns.
+_MOST_SECONDS = 10_800.0
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,6 +37,7 @@ class Scoring:
     metric: str
     tol: float | None
     noise: str
+    noise_as: str
     seed: int
     jobs: int | None
     force: bool
@@ -68,21 +63,22 @@ def score(
     *,
     each: bool,
 ) -> int:
-    files, thresholds = expanded(patterns), dict(map(_threshold, fail_under))
+    files = expanded(patterns)
+    thresholds = dict(map(_threshold, fail_under))
     check_targets([output.report], files + _label_files([*scoring.labels, scoring.truth or ""]))
-    checked_request(scoring.metric, scoring.tol, scoring.seed)
-    asked = _words(scoring.scores) or score_names(
-        None, scoring.metric, has_rows=True, has_truth=bool(scoring.truth)
-    )
-    for name in (*asked, *thresholds):
-        if name in SCORES and SCORES[name].source is Source.TABLE and not scoring.truth:
+    asked = _words(scoring.scores)
+    asked = asked or default_names(scoring.metric, has_rows=True, has_truth=bool(scoring.truth))
+    names = chosen_names("scores", [*asked, *thresholds], SCORES)
+    for name in names:
+        if name in LABEL_SCORES and not scoring.truth:
             raise ValueError(f"The score {name!r} needs --truth.")
-    names = score_names([*asked, *thresholds], scoring.metric, has_rows=True, has_truth=True)
 
-    records, notes, code = [], [], 0
+    records = []
+    notes = []
+    code = 0
     for group in [[name] for name in files] if each else [files]:
         try:
-            data = Data(group, reading)
+            data = Data(group, reading, note, scoring.jobs)
             found = _scored(data, scoring, names, features)
         except INPUT_ERRORS as error:
             if not each:
@@ -105,22 +101,25 @@ def _scored(data: Data, scoring: Scoring, scores: list[str], features: Features)
         data.add_labeling(scoring.truth)
     if any(SCORES[name].needs_rows for name in scores):
         data.choose_features(features)
-        if not scoring.force:
-            _check_work(data, scores, scoring.metric, scoring.tol)
-    noise = int(scoring.noise) if re.fullmatch(r"-?\d+", scoring.noise) else scoring.noise
-    with running(scoring.jobs):
-        rows, labelings = data.finish()
+    rows, labelings = data.finish()
+    try:
         result = fastclust.evaluate(
             data.standardized(rows) if rows and features.standardize else rows,
             dict(zip(names, labelings, strict=False)),
             labels_true=labelings[-1] if scoring.truth else None,
             scores=scores,
             metric=scoring.metric,
-            noise=None if scoring.noise.lower() == "none" else noise,
+            noise=None if scoring.noise.lower() == "none" else scoring.noise,
+            noise_as=scoring.noise_as,
             tol=scoring.tol,
+            max_seconds=None if scoring.force else _MOST_SECONDS,
             random_state=scoring.seed,
+            n_jobs=scoring.jobs,
             progress=sys.stderr.isatty(),
         )
+    except fastclust.TooSlowError as error:
+        remedy = "Estimate it with --tol 0.001" if "tol" in SCORES[error.score].takes else "Drop it"
+        raise ValueError(f"{error} {remedy}, or insist with --force.") from None
     return _records(result)
 
 
@@ -134,7 +133,7 @@ def compare(
 ) -> None:
     files = expanded(patterns)
     check_targets([output.report], files + _label_files(labels))
-    data = Data(files, reading)
+    data = Data(files, reading, note, jobs)
     names = [data.add_labeling(spec) for spec in data.split(labels)]
     if len(set(names)) < 2:
         raise ValueError("compare needs at least two labelings: repeat --labels.")
@@ -167,22 +166,20 @@ def select_k(
     labels_out.check_format(labels_path)
     if not search.k_values:
         raise ValueError("--k-min is greater than --k-max.")
-    data = Data(files, reading)
+    data = Data(files, reading, note, search.jobs)
     data.choose_features(features)
-    if not search.force:
-        _check_work(data, methods, "euclidean", search.tol)
     standardize = data.is_table if features.standardize is None else features.standardize
-    with running(search.jobs):
-        rows = data.finish()[0]
-        assert rows is not None
-        result = fastclust.select_k(
-            data.standardized(rows) if standardize else rows,
-            search.k_values,
-            methods=methods,
-            tol=search.tol,
-            random_state=search.seed,
-            progress=sys.stderr.isatty(),
-        )
+    rows = data.finish()[0]
+    assert rows is not None
+    result = fastclust.select_k(
+        data.standardized(rows) if standardize else rows,
+        search.k_values,
+        methods=methods,
+        tol=search.tol,
+        random_state=search.seed,
+        n_jobs=search.jobs,
+        progress=sys.stderr.isatty(),
+    )
     records = _records(result.table)
     for record in records:
         record["picked_by"] = " ".join(name for name, k in result.picks.items() if k == record["k"])
@@ -193,7 +190,7 @@ def select_k(
         labels_out.write(labels_path, data, result.labels)
         note(f"Wrote {labels_path}.")
     if output.report:
-        report.write_selection(output.report, records, data, rows, result, standardize)
+        report.write_selection(output.report, records, data, rows.whole(), result, standardize)
 
 
 def _words(items: Iterable[str]) -> list[str]:
@@ -207,7 +204,7 @@ def _label_files(specs: Iterable[str]) -> list[str]:
     return [found[0] for found in map(label_file, parts) if found]
 
 
-def _records(table: Table) -> list[Record]:
+def _records(table: fastclust.Table) -> list[Record]:
     columns = [column.tolist() for column in table.values()]
     return [dict(zip(table, row, strict=True)) for row in zip(*columns, strict=True)]
 
@@ -221,7 +218,7 @@ def _threshold(text: str) -> tuple[str, float]:
         least = math.nan
     if math.isnan(least):
         raise ValueError(f"--fail-under takes SCORE=VALUE, such as silhouette=0.4, not {text!r}.")
-    if name in SCORES and SCORES[name].direction < 0:
+    if name in SCORES and SCORES[name].better == LOWER:
         raise ValueError(f"--fail-under needs a score where higher is better, and {name} is not.")
     return name, least
 
@@ -237,21 +234,3 @@ def _falls_short(records: list[Record], thresholds: dict[str, float]) -> bool:
     for failure in failures:
         note(failure)
     return bool(failures)
-
-
-def _check_work(data: Data, scores: list[str], metric: str, tol: float | None) -> None:
-    n_columns = len(data.feature_names)
-    if data.n_rows**2 * (n_columns + 16) <= _MOST_WORK:
-        return
-    size = f"{data.n_rows:,} rows x {n_columns:,} columns may take hours"
-    is_quick = metric in (*_LINEAR_METRICS, *_SORTED_METRICS) or (n_columns, metric) == (
-        1,
-        "euclidean",
-    )
-    if "silhouette" in scores and tol is None and not is_quick:
-        raise ValueError(
-            f"An exact silhouette of {size}. Estimate it with --tol 0.001, or insist with --force."
-        )
-    for name in scores:
-        if name in SCORES and SCORES[name].source is Source.ROWS:
-            raise ValueError(f"The score {name} of {size}. Drop it, or insist with --force.")

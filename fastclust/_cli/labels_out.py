@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
-from fastclust._cli.data import Data
 from fastclust._cli.output import inert, replacing
-from fastclust._cli.sources.numbers import is_number
-from fastclust._cli.sources.text import TextSource
+from fastclust._readers.data import Data
+from fastclust._readers.numbers import is_number
+from fastclust._readers.text import TextSource
 from fastclust._types import Array
 
 

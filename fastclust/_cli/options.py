@@ -1,4 +1,4 @@
-"""What the options of the commands hold. Importing this loads no reader."""
+"""Where and how a command gives its results."""
 
 import dataclasses
 import enum
@@ -9,26 +9,6 @@ class Format(enum.StrEnum):
     TABLE = "table"
     CSV = "csv"
     JSON = "json"
-
-
-@dataclasses.dataclass(frozen=True)
-class Reading:
-    """How to read a file. None leaves the choice to the reader."""
-
-    sep: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    skip_rows: int | None = None
-    header: bool | None = None
-    sheet: str | None = None
-
-
-@dataclasses.dataclass(frozen=True)
-class Features:
-    columns: list[str]
-    exclude: list[str]
-    # None standardizes the columns of a table, but not an array or an embedding.
-    standardize: bool | None
 
 
 @dataclasses.dataclass(frozen=True)

@@ -12,14 +12,12 @@ import jinja2
 import numpy as np
 
 import fastclust
-from fastclust._batch.registry import SCORES
-from fastclust._cli.data import Data
+from fastclust._batch.registry import LOWER, SCORES
 from fastclust._cli.output import Record, for_reading, note, printable, replacing
-from fastclust._execution.rows import Rows
 from fastclust._extras import require
-from fastclust._geometry.moments import scaled_moments
-from fastclust._inputs.labeling import as_labeling
 from fastclust._plot import bars
+from fastclust._readers.data import Data
+from fastclust._types import Array
 
 Draw = Callable[..., Any]
 _MOST_PROFILED = 200
@@ -54,7 +52,7 @@ def write_selection(
     path: Path,
     records: list[Record],
     data: Data,
-    rows: Rows,
+    X: Array,
     result: fastclust.Selection,
     standardized: bool,
 ) -> None:
@@ -67,18 +65,17 @@ def write_selection(
     plots = {_caption(kind): functools.partial(draw, kind) for kind in result.plot_kinds}
     tables = {
         "Scores by k": records,
-        "Cluster means, in original units": _profiles(data, rows, result),
+        "Cluster means, in original units": _profiles(data, X, result.labels),
     }
     write_page(path, "How many clusters?", result.summary, tables, plots, data.notes)
 
 
-def _profiles(data: Data, rows: Rows, result: fastclust.Selection) -> list[Record]:
-    labeling = as_labeling(result.labels)
-    moments = scaled_moments(rows, [labeling], 1.0)[0]
-    means = moments.anchors + moments.offsets
-    means = np.vstack([means, np.average(means, 0, labeling.sizes)]).T.tolist()
-    titles = ["", *(f"cluster {name}" for name in labeling.names), "all rows"]
-    lines = [["rows", *labeling.counts.tolist(), labeling.n_kept]]
+def _profiles(data: Data, X: Array, labels: Array) -> list[Record]:
+    clusters, sizes = np.unique(labels[labels >= 0], return_counts=True)
+    by_cluster = [X[labels == cluster].mean(axis=0, dtype=np.float64) for cluster in clusters]
+    means = np.column_stack([*by_cluster, X.mean(axis=0, dtype=np.float64)]).tolist()
+    titles = ["", *(f"cluster {cluster}" for cluster in clusters), "all rows"]
+    lines = [["rows", *sizes.tolist(), len(X)]]
     lines += [[name, *values] for name, values in zip(data.feature_names, means, strict=True)]
     if len(lines) > _MOST_PROFILED + 1:
         lines[_MOST_PROFILED + 1 :] = [
@@ -88,7 +85,7 @@ def _profiles(data: Data, rows: Rows, result: fastclust.Selection) -> list[Recor
 
 
 def _caption(name: str) -> str:
-    is_lower = name in SCORES and SCORES[name].direction < 0
+    is_lower = name in SCORES and SCORES[name].better == LOWER
     return _CAPTIONS.get(name, f"{name}: {'lower' if is_lower else 'higher'} is better")
 
 

@@ -3,24 +3,23 @@
 import contextlib
 import functools
 import os
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from fastclust._execution import costs, limits
 from fastclust._types import Array
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-# Work that is estimated to take less stays on the calling thread.
-_SHORTEST_TASK = 3e-4
-# Ctrl-C takes effect between tasks.
-_LONGEST_TASK = 2e-2
-_SHORTEST_BAR = 0.25
+_SECONDS_BEFORE_A_BAR = 0.25
+_TASKS_PER_JOB = 12
 
 
 class _Settings(NamedTuple):
@@ -28,8 +27,11 @@ class _Settings(NamedTuple):
     progress: bool = False
 
 
-_ALONE = _Settings(n_jobs=1)
 _settings = ContextVar("fastclust_settings", default=_Settings())  # noqa: B039 - it is immutable
+# A task starts no tasks of its own: it could wait for ever on the pool that it occupies.
+_is_in_task = ContextVar("fastclust_is_in_task", default=False)
+# Long tasks inside a long task stop when it does.
+_stop_flag: ContextVar[Array] = ContextVar("fastclust_stop_flag")
 
 
 @contextlib.contextmanager
@@ -42,25 +44,28 @@ def running(n_jobs: int | None, progress: bool = False) -> Iterator[None]:
         _settings.reset(token)
 
 
-@functools.cache
-def _cores() -> int:
-    import joblib  # knows container quotas, but is slow to import
-
-    return int(joblib.cpu_count())
+def as_task(function: Callable[..., R], *args: Any) -> R:
+    """Call a function, and keep all of its work on this thread."""
+    token = _is_in_task.set(True)
+    try:
+        return function(*args)
+    finally:
+        _is_in_task.reset(token)
 
 
 def thread_count() -> int:
-    """How many threads may work: n_jobs, else OMP_NUM_THREADS, else every allowed core."""
+    """How many threads may work: `n_jobs` if it was given, or else all that are allowed."""
+    if _is_in_task.get() or not threading.main_thread().is_alive():
+        return 1
     n_jobs = _settings.get().n_jobs
-    if n_jobs is not None:
-        return n_jobs if n_jobs > 0 else max(1, _cores() + 1 + n_jobs)
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    return min(int(limit), _cores()) if limit.isdecimal() and int(limit) else _cores()
+    if n_jobs is None:
+        return limits.allowed_threads()
+    return n_jobs if n_jobs > 0 else max(1, limits.cores() + 1 + n_jobs)
 
 
 @functools.cache
 def _pool(size: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(size, "fastclust", initializer=_settings.set, initargs=(_ALONE,))
+    return ThreadPoolExecutor(size, "fastclust", initializer=_is_in_task.set, initargs=(True,))
 
 
 if hasattr(os, "register_at_fork"):
@@ -69,7 +74,7 @@ if hasattr(os, "register_at_fork"):
 
 def task_seconds(total_seconds: float) -> float:
     """How long each task of a job should take."""
-    return min(max(total_seconds / 12, _SHORTEST_TASK), _LONGEST_TASK)
+    return min(max(total_seconds / _TASKS_PER_JOB, costs.SHORTEST_TASK), costs.LONGEST_TASK)
 
 
 def spans(count: int, size: float) -> list[slice]:
@@ -78,18 +83,22 @@ def spans(count: int, size: float) -> list[slice]:
     return [slice(i * count // n_spans, (i + 1) * count // n_spans) for i in range(n_spans)]
 
 
+def items_per_task(count: int, item_seconds: float) -> float:
+    return task_seconds(count * item_seconds) / item_seconds
+
+
 def spans_by_cost(count: int, item_seconds: float) -> list[slice]:
     """Cut range(count) into a slice for each task."""
-    return spans(count, task_seconds(count * item_seconds) / item_seconds)
+    return spans(count, items_per_task(count, item_seconds))
 
 
 def tracked(results: Iterable[R], total: int, title: str) -> Iterable[R]:
     """Show a bar over the results, if progress was asked for and they are slow to come."""
-    if not _settings.get().progress:
+    if not _settings.get().progress or _is_in_task.get():
         return results
     from tqdm.auto import tqdm
 
-    bar: Iterable[R] = tqdm(results, title, total, leave=False, delay=_SHORTEST_BAR)
+    bar: Iterable[R] = tqdm(results, title, total, leave=False, delay=_SECONDS_BEFORE_A_BAR)
     return bar
 
 
@@ -102,15 +111,15 @@ def ordered_map(
     n_threads = thread_count()
     if n_threads == 1:
         return tracked(map(function, items), count, title)
-    return tracked(_shared(function, items, _pool(n_threads - 1), 2 * n_threads), count, title)
+    return tracked(_shared(function, items, n_threads), count, title)
 
 
-def _shared(
-    function: Callable[[T], R], items: Iterable[T], pool: ThreadPoolExecutor, ahead: int
-) -> Iterator[R]:
+def _shared(function: Callable[[T], R], items: Iterable[T], n_threads: int) -> Iterator[R]:
+    pool = _pool(n_threads - 1)
     pending: deque[tuple[Future[R], T]] = deque()
 
     def oldest() -> R:
+        """Until it is done, run the tasks that no other thread has begun."""
         for index, (future, item) in enumerate(tuple(pending)):
             if pending[0][0].done():
                 break
@@ -120,8 +129,8 @@ def _shared(
 
     try:
         for item in items:
-            pending.append((pool.submit(function, item), item))
-            if len(pending) > ahead:
+            pending.append((_submitted(pool, function, item), item))
+            if len(pending) > 2 * n_threads:
                 yield oldest()
         while pending:
             yield oldest()
@@ -130,38 +139,40 @@ def _shared(
             future.cancel()
 
 
-def _run_here(function: Callable[[T], R], item: T) -> Future[R]:
+def _submitted(pool: ThreadPoolExecutor, function: Callable[..., R], *args: Any) -> Future[R]:
+    try:
+        return pool.submit(function, *args)
+    except RuntimeError:  # the main thread has just ended, and pools with it
+        return _run_here(function, *args)
+
+
+def _run_here(function: Callable[..., R], *args: Any) -> Future[R]:
     done: Future[R] = Future()
-    done.set_result(alone(function, item))
+    done.set_result(as_task(function, *args))
     return done
 
 
-def alone(function: Callable[..., R], *args: Any) -> R:
-    """Call a function that must start no tasks of its own, since it is one."""
-    token = _settings.set(_ALONE)
-    try:
-        return function(*args)
-    finally:
-        _settings.reset(token)
-
-
-def map_long_tasks(function: Callable[[T, Array], R], items: list[T], title: str) -> list[R]:
+def map_long_tasks(function: Callable[[T, Array], R], items: Sequence[T], title: str) -> list[R]:
     """Apply a function to tasks that cannot be cut short, while this thread waits for Ctrl-C.
 
     The function also gets a flag, and should return early once flag[0] is set.
     """
-    stop = np.zeros(1, np.bool_)
-    if _in_pool():
+    stop = _stop_flag.get(np.zeros(1, np.bool_))
+    if _is_in_task.get():
         return [function(item, stop) for item in items]
+
+    def run(item: T) -> R:
+        token = _stop_flag.set(stop)
+        try:
+            return function(item, stop)
+        finally:
+            _stop_flag.reset(token)
+
     pool = _pool(thread_count())
-    futures = [pool.submit(function, item, stop) for item in items]
+    futures = [_submitted(pool, run, item) for item in items]
     try:
         return list(tracked((future.result() for future in futures), len(items), title))
     finally:
         stop[0] = True
         for future in futures:
             future.cancel()
-
-
-def _in_pool() -> bool:
-    return _settings.get() is _ALONE

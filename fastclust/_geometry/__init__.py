@@ -1,1 +1,1 @@
-"""Scores of X and a labeling: silhouette, dispersion, Dunn and DBCV."""
+"""Scores of X and a labeling, a file or a folder for each, and the moments that they share."""

@@ -2,66 +2,125 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from fastclust._execution.threads import ordered_map, spans, task_seconds
+from fastclust._docstrings import documented
+from fastclust._execution import costs
+from fastclust._execution.threads import items_per_task, ordered_map, spans
 from fastclust._geometry.moments import Moments, moments_of
-from fastclust._inputs.matrix import near_origin, rows_and_labeling
-from fastclust._types import Array
+from fastclust._inputs.matrix import rows_and_labeling
+from fastclust._inputs.pairing import paired
+from fastclust._inputs.values import finite_where_kept
+from fastclust._types import Array, LabelsLike, MatrixLike
 
 # Means this close, beside their clusters' spread, differ by rounding alone.
 _COINCIDENT = 2.0**-46
+# Distances between means that a task holds.
+_HELD_DISTANCES = 2**19
+# Wider rows are sparse, and cost far less than their width.
+_WIDEST = 3000
 
 
-def within_cluster_dispersion(X: Any, labels: Any, *, sample_weight: Any = None) -> float:
-    """Wk: the summed squared distance of each row from its cluster's mean. Lower is tighter.
+@documented
+def within_cluster_dispersion(
+    X: MatrixLike, labels: LabelsLike, *, sample_weight: ArrayLike | None = None
+) -> float:
+    """Wk: the summed squared distance of each row from its cluster's mean.
 
-    One cluster is allowed. `sample_weight` gives each row a frequency.
+    Parameters
+    ----------
+    $X
+    $labels
+    $sample_weight
 
+    Returns
+    -------
+    float
+        At least 0; lower is tighter. One cluster is allowed.
+
+    Examples
+    --------
     >>> within_cluster_dispersion([[0], [2], [10], [14]], [0, 0, 1, 1])
     10.0
     """
-    return wk(_moments(X, labels, sample_weight))
+    X, labels, weights = paired([X, labels, sample_weight])
+    rows, labeling = rows_and_labeling(X, labels)
+    labelings = [labeling.weighted(weights)]
+    return wk(moments_of(finite_where_kept(rows, labelings), labelings)[0])
 
 
-def calinski_harabasz_score(X: Any, labels: Any) -> float:
+@documented
+def calinski_harabasz_score(X: MatrixLike, labels: LabelsLike) -> float:
     """Variance between clusters over variance within them (Calinski and Harabasz, 1974).
 
-    Higher is better. It is infinite if each cluster is one point, and 1 if all rows are equal.
+    Parameters
+    ----------
+    $X
+    $labels
 
+    Returns
+    -------
+    float
+        At least 0; higher is better. It is infinite if each cluster is one point, and 1 if all
+        rows are equal.
+
+    Examples
+    --------
     >>> calinski_harabasz_score([[0], [2], [10], [14]], [0, 0, 1, 1])
     24.2
     """
     return calinski_harabasz(_moments(X, labels))
 
 
-def davies_bouldin_score(X: Any, labels: Any) -> float:
+@documented
+def davies_bouldin_score(X: MatrixLike, labels: LabelsLike) -> float:
     """Each cluster's worst ratio of spread to separation, averaged (Davies and Bouldin, 1979).
 
-    Lower is better, down to 0. It is infinite if clusters with any spread share a centre.
+    Parameters
+    ----------
+    $X
+    $labels
 
+    Returns
+    -------
+    float
+        At least 0; lower is better. It is infinite if clusters with any spread share a centre.
+
+    Examples
+    --------
     >>> round(davies_bouldin_score([[0], [2], [10], [14]], [0, 0, 1, 1]), 4)
     0.2727
     """
     return davies_bouldin(_moments(X, labels))
 
 
-def xie_beni_score(X: Any, labels: Any) -> float:
+@documented
+def xie_beni_score(X: MatrixLike, labels: LabelsLike) -> float:
     """Wk / n over the least squared distance between two means (Xie and Beni, 1991).
 
-    Lower is better, down to 0. It is infinite if two clusters share a centre.
+    Parameters
+    ----------
+    $X
+    $labels
 
+    Returns
+    -------
+    float
+        At least 0; lower is better. It is infinite if two clusters share a centre.
+
+    Examples
+    --------
     >>> round(xie_beni_score([[0], [2], [10], [14]], [0, 0, 1, 1]), 4)
     0.0207
     """
     return xie_beni(_moments(X, labels))
 
 
-def _moments(X: Any, labels: Any, sample_weight: Any = None) -> Moments:
+def _moments(X: MatrixLike, labels: LabelsLike) -> Moments:
     rows, labeling = rows_and_labeling(X, labels)
-    return moments_of(near_origin(rows), [labeling.weighted(sample_weight)])[0]
+    return moments_of(rows, [labeling])[0]
 
 
 def wk(moments: Moments) -> float:
@@ -71,7 +130,8 @@ def wk(moments: Moments) -> float:
 def calinski_harabasz(moments: Moments) -> float:
     labeling = moments.labeling
     labeling.require_clusters()
-    within, between = float(moments.scatter.sum()), moments.between()
+    within = float(moments.scatter.sum())
+    between = moments.between()
     if not within:
         return math.inf if between else 1.0
     if between < within * _COINCIDENT**2:
@@ -82,7 +142,11 @@ def calinski_harabasz(moments: Moments) -> float:
 def davies_bouldin(moments: Moments) -> float:
     moments.labeling.require_clusters()
     radii = moments.radii()
-    gaps, partners = _partners(moments, radii, lambda span, d: (radii[span, None] + radii) / d)
+
+    def ratios(span: slice, distances: Array) -> Array:
+        return (radii[span, None] + radii) / distances
+
+    gaps, partners = _worst_partners(moments, radii, ratios)
     spreads = radii + radii[partners]
     with np.errstate(all="ignore"):
         return float(np.where(spreads > 0, spreads / gaps, 0).mean())
@@ -92,11 +156,12 @@ def xie_beni(moments: Moments) -> float:
     labeling = moments.labeling
     labeling.require_clusters()
     spreads = np.sqrt(moments.scatter / labeling.sizes)
-    least = float(_partners(moments, spreads, lambda _, distances: -distances)[0].min())
+    gaps, _ = _worst_partners(moments, spreads, lambda _, distances: -distances)
+    least = float(gaps.min())
     return float(moments.scatter.sum()) / labeling.n_kept / least / least if least else math.inf
 
 
-def _partners(
+def _worst_partners(
     moments: Moments, spreads: Array, badness: Callable[[slice, Array], Array]
 ) -> tuple[Array, Array]:
     """For each cluster, the distance to the other one that is worst for it, and which that is."""
@@ -110,9 +175,10 @@ def _partners(
         np.fill_diagonal(scores[:, span], -np.inf)
         return scores.argmax(axis=1)
 
-    row_seconds = n_clusters * (3e-9 + 4e-11 * min(moments.rows.shape[1], 3000))
-    size = min(task_seconds(n_clusters * row_seconds) / row_seconds, 2**19 / n_clusters)
-    tasks = spans(n_clusters, max(size, 96))
+    cluster_seconds = n_clusters * costs.PAIR_OF_MEANS(min(moments.rows.shape[1], _WIDEST))
+    size = min(items_per_task(n_clusters, cluster_seconds), _HELD_DISTANCES / n_clusters)
+    tasks = spans(n_clusters, max(size, costs.TILE_ROWS))
     partners = np.concatenate(list(ordered_map(worst, tasks, len(tasks))))
     gaps = moments.gaps(partners)
-    return np.where(gaps > _COINCIDENT * (spreads + spreads[partners]), gaps, 0.0), partners
+    is_apart = gaps > _COINCIDENT * (spreads + spreads[partners])
+    return np.where(is_apart, gaps, 0.0), partners

@@ -1,90 +1,126 @@
 """The Dunn index. Bounds from the cluster means leave few rows that can be in an extreme pair."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from fastclust import _kernels as kernels
-from fastclust._execution.rows import ArrayRows, Rows
-from fastclust._geometry.extremes import extremes, scaled_points
-from fastclust._geometry.moments import scaled_moments
+from fastclust._distances.metrics import check_metric
+from fastclust._distances.points import Points
+from fastclust._docstrings import documented
+from fastclust._execution import costs
+from fastclust._execution.threads import items_per_task, ordered_map, spans
+from fastclust._geometry.extremes import extremes
+from fastclust._geometry.moments import dense
 from fastclust._inputs.labeling import Labeling
-from fastclust._inputs.matrix import rows_and_labeling
-from fastclust._types import Array
+from fastclust._inputs.matrix import as_rows, rows_and_labeling
+from fastclust._types import Array, LabelsLike, MatrixLike, MetricLike
 
 _SLACK = 1e-9
 # The most promising rows, which are searched first to give the bounds something to beat.
 _FIRST_ROWS = 384
+# Bounds pay where clusters have this many rows on average.
+_LARGE_CLUSTER = 64
+# Distances to means that a task holds.
+_HELD_DISTANCES = 2**17
 
 
-def dunn_score(X: Any, labels: Any) -> float:
+@documented
+def dunn_score(X: MatrixLike, labels: LabelsLike, *, metric: MetricLike = "euclidean") -> float:
     """The least distance between clusters over the greatest within one (Dunn, 1974).
 
-    Higher is better. It is 0 if two clusters share a point, else infinite if each is one point.
+    Parameters
+    ----------
+    $X_or_distances
+    $labels
+    $metric
 
+    Returns
+    -------
+    float
+        At least 0; higher is better. It is 0 if two clusters share a point, and otherwise
+        infinite if each cluster is one point.
+
+    Examples
+    --------
     >>> dunn_score([[0], [2], [10], [14]], [0, 0, 1, 1])
     2.0
     """
-    return dunn(*rows_and_labeling(X, labels))
+    check_metric(metric)
+    rows, labeling = rows_and_labeling(X, labels, metric)
+    return dunn(Points(rows, metric, labeling), labeling)
 
 
-def dunn(rows: Rows, labeling: Labeling) -> float:
-    points = scaled_points(rows, "The Dunn index")
+def dunn(points: Points, labeling: Labeling) -> float:
     labeling.require_clusters()
-    reaches, clearances = np.full(len(points), np.inf), np.zeros(len(points))
-    if labeling.n_kept > max(3 * _FIRST_ROWS, 64 * labeling.n_clusters):
-        reaches, clearances = _bounds(points, labeling)
+    points.check_defined(labeling)
+    reaches = np.full(len(labeling), np.inf)
+    clearances = np.zeros(len(labeling))
+    is_large = labeling.n_kept > max(3 * _FIRST_ROWS, _LARGE_CLUSTER * labeling.n_clusters)
+    if is_large and points.coordinates is not None:
+        reaches, clearances = _bounds(points.coordinates, labeling)
     diameter = -_least(points, labeling, -reaches, within=True)
     separation = _least(points, labeling, clearances, within=False)
-    return separation and (separation / diameter if diameter else math.inf)
+    if separation <= points.zero:
+        return 0.0
+    if diameter <= points.zero:
+        return math.inf
+    return math.prod([separation / diameter] * points.power)
 
 
-def _least(points: Array, labeling: Labeling, bounds: Array, *, within: bool) -> float:
+def _least(points: Points, labeling: Labeling, bounds: Array, *, within: bool) -> float:
     """The least distance between clusters, or negated distance within, given a bound by row."""
 
     def among(rows: Array) -> float:
         found = extremes(points, rows, labeling.codes[rows], within=within)
         return float(-found.max(initial=0) if within else found.min(initial=np.inf))
 
-    order, best = labeling.order, np.inf
+    order = labeling.order
+    best = np.inf
     if len(order) > 3 * _FIRST_ROWS:
-        best = among(order[np.sort(np.argpartition(bounds[order], _FIRST_ROWS)[:_FIRST_ROWS])])
+        promising = np.argpartition(bounds[order], _FIRST_ROWS)[:_FIRST_ROWS]
+        best = among(order[np.sort(promising)])
     return min(best, among(order[bounds[order] < best]))
 
 
-def _bounds(points: Array, labeling: Labeling) -> tuple[Array, Array]:
+def _bounds(coordinates: Array, labeling: Labeling) -> tuple[Array, Array]:
     """For each row: at most how far is its own cluster, and at least how far is any other."""
-    rows, codes = ArrayRows(points, np.float64), labeling.codes
-    moments = scaled_moments(rows, [labeling], 1.0)[0]
-    centres = moments.anchors + moments.offsets
-    no_offsets, n_clusters = np.zeros_like(centres), len(centres)
+    centres = dense.measure(as_rows(coordinates), [labeling], 1.0)[0].means
+    no_offsets = np.zeros_like(centres)
+    order = labeling.order
+    codes = labeling.codes[order]
+    n_clusters = labeling.n_clusters
 
-    def distances(block: Array) -> Array:
+    def to_centres(block: Array) -> Array:
         return np.sqrt(kernels.centres.squares_to_means(block, 1.0, centres, no_offsets))
 
-    def radii_of(block: Array, block_codes: Array) -> Array:
-        return np.linalg.norm(block - centres[block_codes], axis=1) * (1 + _SLACK)
+    def radii_in(span: slice) -> Array:
+        gaps = coordinates[order[span]] - centres[codes[span]]
+        return np.linalg.norm(gaps, axis=1) * (1 + _SLACK)
 
-    radii = np.concatenate(list(rows.map_blocks(radii_of, codes, row_seconds=2e-9 * rows.shape[1])))
-    widest = np.maximum.reduceat(radii[labeling.order], labeling.edges[:-1])
-    spacings = 2 * distances(centres)
-
-    def clearances_of(block: Array, block_codes: Array, block_radii: Array) -> Array:
+    def clearances_in(span: slice) -> tuple[Array, Array]:
         """Past the other cluster's ball, and past the plane halfway between the two means."""
-        far = distances(block) * (1 - _SLACK)
+        own = codes[span]
+        far = to_centres(coordinates[order[span]]) * (1 - _SLACK)
+        spacings = to_centres(centres[own[0] : own[-1] + 1])[:, own - own[0]]
+        past_balls = far - widest[:, None]
         with np.errstate(all="ignore"):
-            margins = (far * far - block_radii**2) / spacings[:, block_codes]
-        both = np.stack([far - widest[:, None], margins])
-        both[:, block_codes, np.arange(len(block))] = np.inf
-        return both.min(axis=1)
+            past_planes = (far * far - radii[span] ** 2) / (2 * spacings)
+        own_cluster = (own, np.arange(len(own)))
+        past_balls[own_cluster] = past_planes[own_cluster] = np.inf
+        return past_balls.min(axis=0), past_planes.min(axis=0)
 
-    cost: dict[str, Any] = {
-        "row_seconds": n_clusters * (8e-9 + 1e-10 * rows.shape[1]),
-        "row_width": 16 * n_clusters,
-    }
-    balls, margins = np.hstack(list(rows.map_blocks(clearances_of, codes, radii, **cost)))
+    n_columns = coordinates.shape[1]
+    by_time = items_per_task(len(order), n_clusters * costs.CLEARANCE(n_columns))
+    tasks = spans(len(order), min(by_time, _HELD_DISTANCES / max(n_clusters, n_columns)))
+    radii = np.concatenate(list(ordered_map(radii_in, tasks, len(tasks))))
+    widest = np.maximum.reduceat(radii, labeling.edges[:-1])
+    past_balls, past_planes = np.hstack(list(ordered_map(clearances_in, tasks, len(tasks))))
     # Two rows are at least the sum of their margins apart. Means that coincide give no margin.
-    lowest = margins[labeling.order].min()
-    planes = margins + lowest if np.isfinite(lowest) else 0.0
-    return radii + widest[codes], np.maximum(np.maximum(balls, planes), 0)
+    lowest = past_planes.min()
+    past_planes = past_planes + lowest if np.isfinite(lowest) else 0.0
+
+    reaches, clearances = np.zeros((2, len(labeling)))
+    reaches[order] = radii + widest[codes]
+    clearances[order] = np.maximum(np.maximum(past_balls, past_planes), 0)
+    return reaches, clearances

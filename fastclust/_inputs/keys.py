@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from fastclust import _kernels as kernels
-from fastclust._inputs.parameters import check, library_of
+from fastclust._inputs.containers import is_array_like, library_of, to_numpy
+from fastclust._inputs.parameters import check
 from fastclust._types import Array
 
 
@@ -36,11 +37,10 @@ def as_keys(labels: Any, name: str = "labels") -> Keys:
     if reader is not None:
         _check_flat(getattr(labels, "shape", (0,)), name)
         return reader(labels, name)
-    is_array = hasattr(labels, "__array__") or isinstance(labels, Sequence)
-    check(is_array and not np.isscalar(labels), name, labels, "an array-like")
+    check(is_array_like(labels), name, labels, "an array-like")
     if np.ma.is_masked(labels):
         _refuse_missing(name)
-    return _from_array(np.asarray(labels), name)
+    return _from_array(to_numpy(labels), name)
 
 
 def _check_flat(shape: tuple[int, ...], name: str) -> None:
@@ -56,7 +56,8 @@ def _refuse_missing(name: str) -> NoReturn:
 
 def _from_array(labels: Array, name: str) -> Keys:
     _check_flat(labels.shape, name)
-    flags, kind = labels.flags, labels.dtype.kind
+    flags = labels.flags
+    kind = labels.dtype.kind
     if not (flags.c_contiguous and flags.aligned and labels.dtype.isnative):
         labels = np.array(labels, labels.dtype.newbyteorder("=") if kind in "iuf" else None)
     if labels.dtype in _READY:
@@ -104,13 +105,18 @@ def _from_objects(labels: Sequence[Any], name: str) -> Keys:
     return _named(codes, np.fromiter(distinct, object, len(distinct)), name)
 
 
+def is_missing(label: Any) -> bool:
+    """Only a missing value fails to equal itself; pandas' NA answers with NA."""
+    equals_itself = label == label
+    return label is None or not (equals_itself is True or equals_itself is np.True_)
+
+
 def _named(codes: Array, names: Array, name: str) -> Keys:
     if names.dtype.kind in "fmM":
         missing, infinite = bool(np.isnan(names).any()), bool(np.isinf(names).any())
     elif names.dtype.kind == "O":
         others = [label for label in names.tolist() if not isinstance(label, str | int)]
-        # Only a missing value fails to equal itself; pandas' NA answers with NA.
-        missing = any(x is None or not ((x == x) is True or (x == x) is np.True_) for x in others)
+        missing = any(map(is_missing, others))
         infinite = not missing and any(
             isinstance(x, float | np.floating) and math.isinf(x) for x in others
         )
@@ -127,7 +133,10 @@ def _from_pandas(labels: Any, name: str) -> Keys:
     if isinstance(labels.dtype, np.dtype):
         return _from_array(np.asarray(labels), name)
     array = getattr(labels, "array", labels)
-    codes, names = (array.codes, array.categories) if hasattr(array, "codes") else array.factorize()
+    if hasattr(array, "codes"):
+        codes, names = array.codes, array.categories
+    else:
+        codes, names = array.factorize()
     if len(codes) and codes.min() < 0:
         _refuse_missing(name)
     return _named(codes, np.asarray(names), name)
@@ -163,6 +172,7 @@ def _from_arrow(labels: Any, name: str) -> Keys:
     return _named(_from_array(np.asarray(encoded.indices), name).values, np.asarray(names), name)
 
 
+# narwhals has no way to a categorical's codes, which make these quick.
 _READERS = {"pandas": _from_pandas, "polars": _from_polars, "pyarrow": _from_arrow}
 
 

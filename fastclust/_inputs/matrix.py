@@ -1,158 +1,122 @@
 """X in any container, as rows that kernels can read."""
 
-import functools
 import math
 import sys
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from fastclust._execution import dask
-from fastclust._execution.rows import ArrayRows, Rows, SparseRows
-from fastclust._inputs.labeling import Labeling, as_labeling
-from fastclust._inputs.parameters import check, check_same_length, library_of
+from fastclust._execution.rows import Rows
+from fastclust._execution.rows.distributed import DaskRows
+from fastclust._execution.rows.indexed import ArrayRows, CondensedRows, DensifiedRows, SparseRows
+from fastclust._inputs.containers import library_of
+from fastclust._inputs.encoding import as_labeling
+from fastclust._inputs.labeling import Labeling
+from fastclust._inputs.numbers import as_array, check_real, has_long_integers
+from fastclust._inputs.pairing import paired
+from fastclust._inputs.parameters import check_same_length
 from fastclust._types import Array
 
 
-def as_rows(X: Any) -> Rows:
+def as_rows(X: Any, metric: Any = None) -> Rows:
     """Wrap X without copying it. Its values are checked when they are first read."""
-    if isinstance(X, Rows):
-        return X
-    rows: Rows
-    if dask.is_dask(X):
-        _check_shape(X.ndim, (1, *X.shape[1:]))
-        dtypes = list(X.dtypes) if hasattr(X, "dtypes") else [X.dtype]
-        rows = dask.DaskRows(X, _working_type(*dtypes), as_array)
-    elif type(X) is not np.ndarray and library_of(X) == "scipy":
-        _check_shape(X.ndim, X.shape)
-        rows = SparseRows(_canonical_csr(X))
+    if type(X) is np.ndarray:
+        rows = _from_array(as_array(X), metric)
+    elif isinstance(X, Rows):
+        rows = X
+    elif dask.is_dask(X):
+        rows = _from_dask(X, metric)
+    elif library_of(X) == "scipy":
+        rows = _from_sparse(X)
     else:
-        array = as_array(X)
-        _check_shape(array.ndim, array.shape)
-        rows = ArrayRows(array, _working_type(array.dtype))
-    _check_shape(2, rows.shape)
+        rows = _from_array(as_array(X), metric)
+    if 0 in rows.shape:
+        raise ValueError(f"X needs at least one row and one column: its shape is {rows.shape}.")
+    if metric == "precomputed" and rows.shape[0] != rows.shape[1]:
+        raise ValueError(
+            f"A precomputed distance matrix must be square: its shape is {rows.shape}."
+        )
     return rows
 
 
-def rows_and_labeling(X: Any, labels: Any) -> tuple[Rows, Labeling]:
-    rows, labeling = as_rows(X), as_labeling(labels)
-    check_same_length(rows.shape[0], len(labeling.codes))
+def rows_and_labeling(X: Any, labels: Any, metric: Any = None) -> tuple[Rows, Labeling]:
+    """Pair rows with labels by position."""
+    X, labels = paired([X, labels])
+    rows = as_rows(X, metric)
+    labeling = as_labeling(labels)
+    check_same_length(rows.shape[0], len(labeling))
     return rows, labeling
 
 
-def as_array(X: Any) -> Array:
-    """A NumPy array of real numbers, in whatever dtype and order X has."""
-    if type(X) is not np.ndarray:
-        is_array = hasattr(X, "__array__") or isinstance(X, Sequence)
-        check(is_array and not np.isscalar(X), "X", X, "an array-like or a sparse matrix")
-        if np.ma.is_masked(X):
-            raise ValueError("Input X contains NaN: it has masked entries.")
-    try:
-        array = np.asarray(X)
-        if array.dtype.kind in "OSUT":
-            array = array.astype(np.float64)
-    except (TypeError, ValueError) as error:
-        cause = "Input X contains NaN" if "NAType" in str(error) else "X must be a table of numbers"
-        raise ValueError(f"{cause}: {error}") from None
-    _check_real(array.dtype)
+def subset(rows: Rows, chosen: Array, metric: Any) -> Rows:
+    """Some rows, whose numbers must rise, or under "precomputed" the distances among them."""
+    source = rows.as_stored() if rows.may_hold_long_integers else rows
+    return as_rows(source.take(chosen, chosen if metric == "precomputed" else None))
+
+
+def densified(rows: Rows) -> Rows:
+    """The same rows, with dense blocks."""
+    return DensifiedRows(rows.sparse) if rows.is_sparse else rows
+
+
+def _from_array(array: Array, metric: Any) -> Rows:
+    dtype = _working_type([array.dtype])
+    if array.ndim == 1 and metric == "precomputed":
+        return CondensedRows(array, _condensed_rows(len(array)), dtype)
+    _check_2d(array.ndim)
+    return ArrayRows(array, dtype)
+
+
+def _condensed_rows(length: int) -> int:
+    n_rows = (1 + math.isqrt(1 + 8 * length)) // 2
+    if n_rows * (n_rows - 1) // 2 != length:
+        raise ValueError(
+            f"Precomputed distances must be a square matrix, or a condensed vector of "
+            f"n(n - 1) / 2 values. No n gives {length}."
+        )
+    return n_rows
+
+
+def _from_dask(X: Any, metric: Any) -> Rows:
+    dtypes = dask.dtypes_of(X)
+    if X.ndim == 1 and metric == "precomputed":
+        return _from_array(as_array(X.compute()), metric)
+    if not (X.ndim == 1 and dtypes[0].kind == "O"):  # that is a column of embeddings
+        _check_2d(X.ndim)
+    return DaskRows(X, _working_type(dtypes), _chunk_as_array)
+
+
+def _chunk_as_array(chunk: Any) -> Array:
+    array = as_array(chunk.toarray() if library_of(chunk) == "scipy" else chunk)
+    _check_2d(array.ndim)
     return array
 
 
-def _check_real(dtype: Any) -> None:
-    if dtype.kind == "c":
-        raise ValueError("Complex data not supported: X must hold real numbers.")
-    if dtype.kind not in "biuf":
-        raise ValueError(f"X must be a table of numbers, but its dtype is {dtype}.")
-
-
-def _working_type(*dtypes: Any) -> Any:
-    is_single = all(getattr(dtype, "char", "") == "f" for dtype in dtypes)
-    return np.float32 if is_single else np.float64
-
-
-def _check_shape(n_dimensions: int, shape: tuple[int, ...]) -> None:
-    if n_dimensions != 2:
-        hint = " For one feature, pass X.reshape(-1, 1)." if n_dimensions == 1 else ""
-        raise ValueError(f"Expected 2D array, got {n_dimensions}D array instead.{hint}")
-    if 0 in shape:
-        raise ValueError(f"X needs at least one row and one column: its shape is {shape}.")
-
-
-def _canonical_csr(X: Any) -> Any:
-    _check_real(X.dtype)
-    matrix = sys.modules["scipy.sparse"].csr_array(X, dtype=np.float64)
+def _from_sparse(X: Any) -> Rows:
+    _check_2d(X.ndim)
+    check_real(X.dtype)
+    matrix = sys.modules["scipy.sparse"].csr_array(X)
+    if has_long_integers(matrix.data):
+        return DensifiedRows(matrix)  # only dense rows can be shifted towards the origin
+    matrix = matrix.astype(np.float64, copy=False)
     if not matrix.has_canonical_format:
         matrix = matrix.copy()
         matrix.sum_duplicates()
-    return matrix
+    return SparseRows(matrix)
 
 
-def near_origin(rows: Rows) -> Rows:
-    """Shift integers too large for float64, for scores that a shift leaves alone."""
-    if type(rows) is not ArrayRows or rows.array.dtype.str[1:] not in ("i8", "u8"):
-        return rows
-    first = rows.array[0]
-    origin = np.where(abs(first.astype(np.float64)) > 2.0**52, first, 0)
-    if not origin.any():
-        return rows
-    return rows.transformed(functools.partial(_shifted, origin), raw=True)
+def _working_type(dtypes: list[Any]) -> Any:
+    is_single = all(dtype.kind == "f" and dtype.itemsize == 4 for dtype in dtypes)
+    return np.float32 if is_single else np.float64
 
 
-def _shifted(origin: Array, block: Array) -> Array:
-    high = (block >> 32).astype(np.float64) - (origin >> 32)
-    low = (block & 0xFFFFFFFF).astype(np.float64) - (origin & 0xFFFFFFFF)
-    return high * 2.0**32 + low
-
-
-def magnitude(rows: Rows) -> float:
-    """The largest absolute value. Raises ValueError for NaN and infinity."""
-    row_seconds = 2e-10 * rows.shape[1]
-    if isinstance(rows, SparseRows):
-        largest = _largest(rows.array.data)
-    else:
-        largest = float(np.max(list(rows.map_blocks(_largest, row_seconds=row_seconds))))
-    if not math.isfinite(largest):
-        by_row = np.concatenate(list(rows.map_blocks(_largest_by_row, row_seconds=row_seconds)))
-        cause, bad = ("NaN", np.isnan) if math.isnan(largest) else ("infinity", np.isinf)
-        raise ValueError(f"Input X contains {cause}, first in row {bad(by_row).argmax()}.")
-    return largest
-
-
-def _largest(block: Array) -> float:
-    return max(float(block.max(initial=0)), -float(block.min(initial=0)))
-
-
-def _largest_by_row(block: Any) -> Array:
-    largest = abs(block).max(axis=1)
-    return np.ravel(largest if isinstance(block, np.ndarray) else largest.toarray())
-
-
-def scale_to(largest: float, exponent: int, dtype: Any = np.float64) -> float:
-    """The power of two that takes `largest` just under 2**exponent. Scaling by it is exact."""
-    limit = 120 if dtype == np.float32 else 1000
-    return math.ldexp(1.0, max(-limit, min(exponent - math.frexp(largest)[1], limit)))
-
-
-def underflows(rows: Rows, scale: float, least: float) -> bool:
-    """Whether float32 is too narrow for a scaled distance that came out as `least`.
-
-    Raises ValueError if float64 is.
-    """
-    is_single = rows.dtype == np.float32
-    if isinstance(rows, SparseRows) or least > (2.0**-45 if is_single else 2.0**-460):
-        return False
-    # Distances may truly be 0. Only values this small can differ by so little.
-    smallest = min(rows.map_blocks(_smallest, row_seconds=2e-9 * rows.shape[1]))
-    if smallest * scale > (2.0**-20 if is_single else 2.0**-405):
-        return False
-    if is_single:
-        return True
-    raise ValueError(
-        f"The values of X span too many orders of magnitude, from {smallest:g} to "
-        f"{magnitude(rows):g}: their squared distances do not fit in float64."
-    )
-
-
-def _smallest(block: Array) -> float:
-    return float(abs(block[block != 0]).min(initial=np.inf))
+def _check_2d(n_dimensions: int) -> None:
+    if n_dimensions != 2:
+        hint = (
+            " For one feature, pass X.reshape(-1, 1). For condensed distances, pass"
+            " metric='precomputed'."
+        )
+        raise ValueError(
+            f"Expected 2D array, got {n_dimensions}D array instead.{hint * (n_dimensions == 1)}"
+        )

@@ -35,9 +35,16 @@ def check_non_negative(name: str, value: Any) -> None:
     check(valid, name, value, "a float in the range [0, inf)")
 
 
-def check_tolerance(tol: Any) -> None:
-    valid = tol is None or (isinstance(tol, Real) and 0 < float(tol) < math.inf)
-    check(valid, "tol", tol, "a positive number or None")
+def check_positive_or_none(name: str, value: Any) -> None:
+    valid = value is None or (isinstance(value, Real) and 0 < float(value) < math.inf)
+    check(valid, name, value, "a positive number or None")
+
+
+def refuse_unused(reason: str, **is_given: object) -> None:
+    """An option that would change nothing is more likely a mistake than a wish."""
+    for name, given in is_given.items():
+        if given:
+            raise InvalidParameterError(f"The {name!r} parameter would be ignored: {reason}.")
 
 
 def check_jobs(n_jobs: Any) -> Any:
@@ -78,12 +85,3 @@ def draw_seed(random_state: Any) -> int:
     if isinstance(random_state, Integral):
         return int(random_state)
     return int.from_bytes(random_source(random_state).bytes(8))
-
-
-def library_of(value: object) -> str:
-    """The package that defines a container, found without importing any."""
-    packages = (kind.__module__.partition(".")[0] for kind in type(value).__mro__)
-    return next((name for name in packages if name in _LIBRARIES), "")
-
-
-_LIBRARIES = frozenset({"pandas", "polars", "pyarrow", "scipy"})

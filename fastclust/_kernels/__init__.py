@@ -18,9 +18,12 @@ if TYPE_CHECKING:
     from fastclust._kernels import information as information
     from fastclust._kernels import kmeans as kmeans
     from fastclust._kernels import labels as labels
+    from fastclust._kernels import matrix_sums as matrix_sums
     from fastclust._kernels import moments as moments
     from fastclust._kernels import pair_sums as pair_sums
+    from fastclust._kernels import spanning_trees as spanning_trees
     from fastclust._kernels import sparse as sparse
+    from fastclust._kernels import strata as strata
     from fastclust._kernels import strips as strips
     from fastclust._kernels import widths as widths
 else:

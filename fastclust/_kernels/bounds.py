@@ -1,16 +1,18 @@
 """Bounds on the mean distance from a row to a cluster; docs/architecture.md has the proof."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from fastclust._kernels import tile
 from fastclust._kernels.compiling import helper, kernel
 from fastclust._kernels.strips import (
-    Side,
-    Workspace,
+    ScaledRows,
+    Scratch,
     centred_dots,
     load_queries,
     pack_about_origin,
-    workspace,
+    scratch_for,
 )
 from fastclust._kernels.tile import ROW_BYTES, ROWS
 from fastclust._types import Array, Buffer
@@ -19,10 +21,24 @@ from fastclust._types import Array, Buffer
 GRAM_ROWS = 288
 
 
-def sum_shapes(members: Side, centres: Array) -> Array:
+class _Shape(NamedTuple):
+    """Scratch memory. A row's mass is its weight times its distance r from the centre."""
+
+    masses: Array
+    inverse_radii: Array
+    query_inverse_radii: Array
+
+
+def sum_shapes(members: ScaledRows, centres: Array) -> Array:
     """For each cluster: the sum of r, then the most of it that lies along any one direction."""
     out = np.zeros((2, len(centres)))
-    _sum_shapes(members, centres, workspace(members), out)
+    scratch = scratch_for(members)
+    shape = _Shape(
+        masses=np.zeros_like(scratch.lane_norms),
+        inverse_radii=np.zeros_like(scratch.lane_norms),
+        query_inverse_radii=np.zeros_like(scratch.query_norms),
+    )
+    _sum_shapes(members, centres, scratch, shape, out)
     return out
 
 
@@ -36,62 +52,85 @@ def _greatest(over_pairs: float, total: float, even: float) -> float:
 
 
 @kernel
-def _sum_shapes(members: Side, centres: Array, space: Workspace, out: Buffer) -> None:
-    n_columns, width = centres.shape[1], ROW_BYTES // centres.itemsize
-    inverse_radii, masses = space.lane_norms, space.lane_weights  # both are overwritten below
-    group, stop = 3 * width, 0  # a whole number of panels, and of strips
-    while stop < len(members.rows):
-        start, cell = stop, members.cells[stop]
-        while stop < min(len(members.rows), start + GRAM_ROWS) and members.cells[stop] == cell:
+def _sum_shapes(
+    members: ScaledRows, centres: Array, scratch: Scratch, shape: _Shape, out: Buffer
+) -> None:
+    n_rows, n_columns = len(members.rows), centres.shape[1]
+    width = ROW_BYTES // centres.itemsize
+    stop = 0
+    while stop < n_rows:
+        start = stop
+        cluster = members.clusters[start]
+        while stop < min(n_rows, start + GRAM_ROWS) and members.clusters[stop] == cluster:
             stop += 1
-        count, total = stop - start, 0.0
         for j in range(n_columns):
-            space.origin[j] = centres[cell, j] * members.scale
-        pack_about_origin(members, start, stop, space)
-        for lane in range((count + width - 1) // width * width):
-            radius = np.sqrt(space.lane_norms[0, lane]) if lane < count else 0.0
-            inverse_radii[0, lane] = 1 / radius if radius > 0 else 0.0
-            masses[0, lane] *= radius
-            total += masses[0, lane]
+            scratch.origin[j] = centres[cluster, j] * members.scale
+        pack_about_origin(members, start, stop, scratch)
 
-        # Sum mass * mass * cosine^2 and cosine^4 over all pairs, doubling those that are skipped.
-        second = fourth = 0.0
-        for top in range(0, count, ROWS):
-            load_queries(members, start + top, stop, space)
-            used = min(ROWS, count - top)
-            for slot in range(ROWS):
-                space.query_norms[slot, 0] = inverse_radii[0, top + slot] if slot < used else 0.0
-            seconds = fourths = tile.filled(masses, 0.0)
-            for lane in range(top // group * group, count, width):
-                cosines = centred_dots(space, lane // width * n_columns)
-                cosines = cosines * tile.repeat_row(inverse_radii, 0, lane)
-                cosines = cosines * tile.repeat_column(space.query_norms, 0, 0)
-                times = tile.filled(cosines, 1 if lane // group == top // group else 2)
-                terms = cosines * cosines * tile.repeat_row(masses, 0, lane) * times
-                seconds, fourths = seconds + terms, fourths + terms * cosines * cosines
-            by_second, by_fourth = tile.row_sums(seconds), tile.row_sums(fourths)
-            for slot in range(used):
-                second += np.float64(by_second[slot]) * masses[0, top + slot]
-                fourth += np.float64(by_fourth[slot]) * masses[0, top + slot]
-        out[0, cell] += total
-        out[1, cell] += _greatest(second, total, 1 / n_columns) / 2
-        out[1, cell] += _greatest(fourth, total, 3 / (n_columns * (n_columns + 2))) / 2
+        count, total = stop - start, 0.0
+        for lane in range((count + width - 1) // width * width):
+            radius = np.sqrt(scratch.lane_norms[0, lane]) if lane < count else 0.0
+            shape.inverse_radii[0, lane] = 1 / radius if radius > 0 else 0.0
+            shape.masses[0, lane] = scratch.lane_weights[0, lane] * radius
+            total += shape.masses[0, lane]
+
+        second, fourth = _sum_cosines(members, start, stop, scratch, shape)
+        out[0, cluster] += total
+        out[1, cluster] += _greatest(second, total, 1 / n_columns) / 2
+        out[1, cluster] += _greatest(fourth, total, 3 / (n_columns * (n_columns + 2))) / 2
+
+
+@helper
+def _sum_cosines(
+    members: ScaledRows, start: int, stop: int, scratch: Scratch, shape: _Shape
+) -> tuple[float, float]:
+    """Sum mass * mass * cosine^2, and the same with cosine^4, over all pairs of packed rows."""
+    count, n_columns = stop - start, len(scratch.origin)
+    width = ROW_BYTES // scratch.strip.itemsize
+    # Squares of this side, whole panels and whole strips, are skipped below the diagonal.
+    side = 3 * width
+    second = fourth = 0.0
+    for top in range(0, count, ROWS):
+        load_queries(members, start + top, stop, scratch)
+        used = min(ROWS, count - top)
+        for slot in range(ROWS):
+            inverse_radius = shape.inverse_radii[0, top + slot] if slot < used else 0.0
+            shape.query_inverse_radii[slot, 0] = inverse_radius
+
+        squares = fourth_powers = tile.filled(scratch.strip, 0.0)
+        for lane in range(top // side * side, count, width):
+            cosines = centred_dots(scratch, lane // width * n_columns)
+            cosines = cosines * tile.repeat_row(shape.inverse_radii, 0, lane)
+            cosines = cosines * tile.repeat_column(shape.query_inverse_radii, 0, 0)
+            times = tile.filled(cosines, 1 if lane // side == top // side else 2)
+            terms = cosines * cosines * tile.repeat_row(shape.masses, 0, lane) * times
+            squares = squares + terms
+            fourth_powers = fourth_powers + terms * cosines * cosines
+
+        square_sums = tile.row_sums(squares)
+        fourth_sums = tile.row_sums(fourth_powers)
+        for slot in range(used):
+            second += np.float64(square_sums[slot]) * shape.masses[0, top + slot]
+            fourth += np.float64(fourth_sums[slot]) * shape.masses[0, top + slot]
+    return second, fourth
 
 
 @kernel
-def estimate(
-    distances: Array, codes: Array, spreads: Array, own: Buffer, nearest: Buffer, neighbors: Buffer
+def upper_bounds(
+    distances: Array, codes: Array, spreads: Array, own: Buffer, nearest: Buffer, favourites: Buffer
 ) -> None:
-    """Write the upper bounds for each row's own cluster and for the nearest other one."""
+    """Write each row's upper bound for its own cluster, and the least for any other."""
     for i in range(len(distances)):
-        best, choice, code = np.inf, 0, codes[i]
+        code = codes[i]
+        best, choice = np.inf, 0
         for cluster in range(len(spreads)):
             squared = np.float64(distances[i, cluster]) ** 2 + spreads[cluster]
             squared = np.inf if cluster == code else squared
             choice = cluster if squared < best else choice
             best = squared if squared < best else best
         own[i] = np.sqrt(np.float64(distances[i, code]) ** 2 + spreads[code])
-        nearest[i], neighbors[i] = np.sqrt(best), choice
+        nearest[i] = np.sqrt(best)
+        favourites[i] = choice
 
 
 @kernel
@@ -109,11 +148,14 @@ def shortlist(
     """List the further clusters whose lower bound is within a row's limit, and return how many."""
     size = np.uint64(0)
     for i in range(len(distances)):
-        limit, code, favourite = limits[i] ** 2, codes[i], favourites[i]
+        code, favourite = codes[i], favourites[i]
+        squared_limit = limits[i] ** 2
         for cluster in range(len(floors) if code >= 0 else 0):
             reach = distances[i, cluster] - errors[cluster]
             squared = (reach * reach if reach > 0 else 0.0) + floors[cluster]
-            if squared <= limit and cluster != code and cluster != favourite:
-                rows[size], clusters[size], squared_bounds[size] = i, cluster, squared
+            if squared <= squared_limit and cluster != code and cluster != favourite:
+                rows[size] = i
+                clusters[size] = cluster
+                squared_bounds[size] = squared
                 size += np.uint64(1)
     return size  # type: ignore[return-value]

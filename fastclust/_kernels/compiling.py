@@ -1,57 +1,62 @@
-"""How kernels are compiled and cached.
+"""How kernels are compiled: on first use, once for each combination of dtypes.
 
-Kernels release the GIL, allocate nothing and take C-ordered arrays. Each signature gets its own
-dispatcher and cache file, named by a hash of all kernel sources and the CPU. So the cache cannot go
-stale, and cold processes that race write the same bytes.
+Kernels release the GIL, allocate nothing and take C-ordered arrays.
 """
 
-import contextlib
-import hashlib
 import inspect
 import os
+import threading
 from collections.abc import Callable
-from pathlib import Path
 from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numba
-from llvmlite import binding
-from numba.core import caching, config, types
-from numba.core.codegen import get_host_cpu_features
-from numba.core.compiler_lock import global_compiler_lock
 
+from fastclust._kernels import cache, cpu
 from fastclust._types import Buffer
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
-CPU_FEATURES: str = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+if cpu.setting("DISABLE_JIT"):
+    raise RuntimeError(
+        "fastclust cannot run with NUMBA_DISABLE_JIT set: its kernels use vector instructions "
+        "that exist only when compiled. Unset that variable."
+    )
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
+def _known(**options: bool) -> dict[str, bool]:
+    """Those of Numba's private options that this release of it has. They only save time."""
+    try:
+        from numba.core.cpu import CPUTargetOptions
+    except ImportError:
+        return {}
+    return {name: value for name, value in options.items() if hasattr(CPUTargetOptions, name)}
+
+
+def _compiler_lock() -> Any:
+    try:
+        from numba.core.compiler_lock import global_compiler_lock
+    except ImportError:
+        return threading.RLock()
+    return global_compiler_lock
+
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", **_known(no_cfunc_wrapper=True, _nrt=False)}
+_HELPER_OPTIONS = _OPTIONS | _known(no_cpython_wrapper=True, forceinline=True)
 # Sums may be reordered and fused, but NaN and infinity keep their meaning.
 _REORDERED = {"reassoc", "contract", "nsz"}
-
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-_TARGET = (config.CPU_NAME or binding.get_host_cpu_name(), CPU_FEATURES, config.BOUNDSCHECK)
-_BUILD = hashlib.sha256(_SOURCES + repr((_TARGET, numba.__version__)).encode()).hexdigest()
+_LOCK = _compiler_lock()
 
 if hasattr(os, "register_at_fork"):
     # A child forked while another thread compiles would inherit a lock that nobody releases.
     os.register_at_fork(
-        before=global_compiler_lock.acquire,
-        after_in_parent=global_compiler_lock.release,
-        after_in_child=global_compiler_lock.release,
+        before=_LOCK.acquire, after_in_parent=_LOCK.release, after_in_child=_LOCK.release
     )
 
 
-class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """Numba would first import all that it can compile, which a cached kernel never needs."""
-        return self._load_overload(sig, target_context)
-
-
 class Kernel(Generic[P, R]):
-    """A function that is compiled on first use, once for each combination of dtypes.
+    """A function with a compiled variant for each combination of argument types.
 
     The first array argument decides the dtypes inside any named tuple, unless that has a `dtype`.
     """
@@ -63,11 +68,11 @@ class Kernel(Generic[P, R]):
 
     def __call__(self, *args: P.args, **_: P.kwargs) -> R:
         key = tuple([getattr(arg, "dtype", arg.__class__) for arg in args])
-        variant = self._variants.get(key)
-        if variant is None:
-            with global_compiler_lock:
-                variant = self._variants[key] = self._variants.get(key) or self._compile(args)
-        return variant(*args)
+        if key not in self._variants:
+            with _LOCK:
+                if key not in self._variants:
+                    self._variants[key] = self._compile(args)
+        return self._variants[key](*args)
 
     def _compile(self, args: tuple[object, ...]) -> Callable[..., R]:
         parameters = inspect.signature(self._function).parameters.values()
@@ -75,18 +80,17 @@ class Kernel(Generic[P, R]):
             _type_of(arg, written=parameter.annotation is Buffer)
             for arg, parameter in zip(args, parameters, strict=True)
         )
+        # Variants that shared a name could run each other's code once loaded from the cache.
         variant = FunctionType(self._function.__code__, self._function.__globals__)
-        digest = hashlib.sha256(f"{_BUILD}{signature}".encode()).hexdigest()
-        variant.__qualname__ = f"{self._function.__name__}_{digest[:16]}"
+        digest = cache.digest(self._function.__module__, str(signature))
+        variant.__qualname__ = f"{self._function.__name__}_{digest}"
 
         dispatcher: Any = numba.njit(**self._options)(variant)
         try:
-            dispatcher._cache = _QuickCache(variant)
+            dispatcher._cache = cache.KernelFile(variant.__qualname__)
             dispatcher.compile(signature)
-        except Exception:  # noqa: BLE001 - a damaged cache can raise anything; real errors recur below
+        except Exception:  # noqa: BLE001 - the cache uses private API; a real error recurs below
             if not dispatcher.signatures:
-                with contextlib.suppress(OSError):
-                    dispatcher.recompile()  # empties the cache index, so the next process mends it
                 dispatcher = numba.njit(**self._options)(variant)
                 dispatcher.compile(signature)
         dispatcher.disable_compile()
@@ -95,8 +99,8 @@ class Kernel(Generic[P, R]):
 
 def _type_of(arg: object, *, written: bool) -> Any:
     found = numba.typeof(arg)
-    if isinstance(found, types.Array):
-        return types.Array(found.dtype, found.ndim, "C", readonly=not written)
+    if isinstance(found, numba.types.Array):
+        return numba.types.Array(found.dtype, found.ndim, "C", readonly=not written)
     return found
 
 
@@ -110,16 +114,11 @@ def strict_kernel(function: Callable[P, R]) -> Kernel[P, R]:
     return Kernel(function, reorder=False)
 
 
-def _inlined(function: Callable[P, R], fastmath: set[str] | bool) -> Callable[P, R]:
-    options = _OPTIONS | {"fastmath": fastmath, "no_cpython_wrapper": True, "forceinline": True}
-    return cast("Callable[P, R]", numba.njit(**options)(function))
-
-
 def helper(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a function that only kernels call."""
-    return _inlined(function, _REORDERED)
+    return cast("Callable[P, R]", numba.njit(**_HELPER_OPTIONS, fastmath=_REORDERED)(function))
 
 
 def strict_helper(function: Callable[P, R]) -> Callable[P, R]:
     """Like `helper`, but arithmetic runs exactly as written."""
-    return _inlined(function, fastmath=False)
+    return cast("Callable[P, R]", numba.njit(**_HELPER_OPTIONS, fastmath=False)(function))

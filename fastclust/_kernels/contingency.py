@@ -13,8 +13,10 @@ def spans(a: Array, b: Array, step: int) -> tuple[int, int, int, int]:
     low_b = high_b = np.int64(b[-1])
     for i in range(0, len(a), step):
         x, y = np.int64(a[i]), np.int64(b[i])
-        low_a, high_a = x if x < low_a else low_a, x if x > high_a else high_a
-        low_b, high_b = y if y < low_b else low_b, y if y > high_b else high_b
+        low_a = x if x < low_a else low_a
+        high_a = x if x > high_a else high_a
+        low_b = y if y < low_b else low_b
+        high_b = y if y > high_b else high_b
     return low_a, high_a, low_b, high_b  # type: ignore[return-value]
 
 
@@ -79,7 +81,9 @@ def count_sparse(
         while position < cursors[row]:
             column = np.uint64(columns[position])
             if slots[column] < first:
-                slots[column], columns[size], counts[size] = size, column, 0
+                slots[column] = size
+                columns[size] = column
+                counts[size] = 0
                 size += 1
             counts[np.uint64(slots[column])] += 1
             position += 1

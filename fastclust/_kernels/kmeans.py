@@ -37,15 +37,17 @@ class _State(NamedTuple):
     counts: Array
 
 
-def empty_points(n_rows: int, n_columns: int, dtype: Any) -> Points:
+def packed(X: Array, dtype: Any) -> Points:
+    """The last block is padded with zeros."""
+    n_rows, n_columns = X.shape
     width = ROW_BYTES // np.dtype(dtype).itemsize
-    n_blocks = -(-n_rows // (2 * width))
-    return Points(aligned_empty((2 * n_blocks * n_columns, width), dtype), n_rows, n_columns)
-
-
-def blocks_of(points: Points) -> Array:
-    """A view with the axes block, column and row. The last block may have spare rows."""
-    return points.panels.reshape(-1, points.n_columns, 2 * points.panels.shape[1])
+    n_whole, rest = divmod(n_rows, 2 * width)
+    panels = aligned_empty((2 * (n_whole + bool(rest)) * n_columns, width), dtype)
+    by_row = panels.reshape(-1, n_columns, 2 * width).transpose(0, 2, 1)
+    by_row[-1] = 0
+    by_row[:n_whole] = X[: n_rows - rest].reshape(n_whole, 2 * width, n_columns)
+    by_row[-1, :rest] = X[n_rows - rest :]
+    return Points(panels, n_rows, n_columns)
 
 
 def fit(points: Points, draws: Array, tolerance: float, stop: Array) -> tuple[Array, float]:

@@ -44,7 +44,8 @@ def _factorize(words: Array, bits: int, slots: Buffer, firsts: Buffer, codes: Bu
             mixed = (mixed ^ (mixed >> np.uint64(29)) ^ np.uint64(words[i, j])) * _MIXER
         slot = np.int64(((mixed ^ (mixed >> np.uint64(32))) * _MIXER) >> np.uint64(64 - bits))
         while slots[slot] >= 0:
-            first, same = np.uint64(firsts[slots[slot]]), True
+            first = np.uint64(firsts[slots[slot]])
+            same = True
             for j in range(words.shape[1]):
                 same &= words[first, j] == words[i, j]
             if same:
@@ -53,23 +54,8 @@ def _factorize(words: Array, bits: int, slots: Buffer, firsts: Buffer, codes: Bu
         if slots[slot] < 0:
             if count == len(firsts):
                 return -1
-            slots[slot], firsts[count] = count, i
+            slots[slot] = count
+            firsts[count] = i
             count += 1
         codes[i] = slots[slot]
     return count
-
-
-@kernel
-def locate(
-    groups: Array, weights: Array, marks: Array, cursors: Buffer, passed: Buffer, out: Buffer
-) -> None:
-    """Find the row at which a group's running weight passes each of its marks.
-
-    Group g's marks rise from marks[cursors[g]] and end with infinity. Empty weights are all 1.
-    """
-    for i in range(len(groups)):
-        group = groups[i]
-        passed[group] += weights[i] if len(weights) else 1.0
-        while marks[cursors[group]] < passed[group]:
-            out[cursors[group]] = i
-            cursors[group] += 1

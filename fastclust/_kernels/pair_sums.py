@@ -7,121 +7,143 @@ from fastclust._kernels.compiling import helper, kernel
 from fastclust._kernels.strips import (
     MAX_LANES,
     NO_LANE,
-    Metric,
-    Side,
-    Workspace,
+    Formula,
+    ScaledRows,
+    Scratch,
     fill_strip,
     pack_lanes,
-    workspace,
+    scratch_for,
 )
 from fastclust._kernels.tile import ROW_BYTES, ROWS
+from fastclust._kernels.weights import weight_at
 from fastclust._types import Array, Buffer
+
+# What a rectangle sums: for its queries; for its lanes too; or, where its lanes and queries are
+# the same rows, for those rows with each pair measured once.
+ONE_WAY, BOTH_WAYS, TRIANGLE = range(3)
+
+# The queries' sums, a row for each cluster of the lanes, start at out[query_sums_at]. The lanes'
+# sums, a row for each cluster of the queries, start at out[lane_sums_at].
+RECTANGLE = np.dtype(
+    [
+        ("mode", np.int64),
+        ("lane_start", np.int64),
+        ("lane_stop", np.int64),
+        ("query_start", np.int64),
+        ("query_stop", np.int64),
+        ("query_sums_at", np.int64),
+        ("lane_sums_at", np.int64),
+    ]
+)
+
+
+def rectangles(count: int, **fields: Array | int) -> Array:
+    """An array of RECTANGLE. Fields that are not given are 0."""
+    made = np.zeros(count, RECTANGLE)
+    for name, values in fields.items():
+        made[name] = values
+    return made
 
 
 def sum_rectangles(
-    lanes: Side, queries: Side, rectangles: Array, metric: Metric | None, size: int
+    lanes: ScaledRows, queries: ScaledRows, wanted: Array, formula: Formula | None, size: int
 ) -> Array:
-    """Sum the distances in each rectangle into one flat array of `size` numbers.
-
-    A rectangle is (lane start, lane stop, query start, query stop, forward, backward). From offset
-    `forward` lie the queries' sums, a row for each cell of the lanes. From `backward`, unless that
-    is negative, lie the lanes' sums, a row for each cell of the queries. Equal offsets mean that
-    lanes and queries are the same rows: each pair is then computed once.
-    """
+    """Sum the distances in each wanted rectangle into one flat array of `size` numbers."""
     out = np.zeros(size)
-    ends = np.empty(MAX_LANES + 1, np.int64)
-    _sum_rectangles(lanes, queries, rectangles, metric, workspace(lanes), ends, out)
+    cluster_ends = np.empty(MAX_LANES + 1, np.int64)
+    _sum_rectangles(lanes, queries, wanted, formula, scratch_for(lanes), cluster_ends, out)
     return out
-
-
-@helper
-def _sum_forward(
-    space: Workspace, ends: Array, skip: int, used: int, out: Array, step: int
-) -> None:
-    """Add each run of lanes that ends at ends[i] to out[i * step + query]."""
-    width = ROW_BYTES // space.strip.itemsize
-    start = skip
-    for run in range(len(ends)):
-        stop = ends[run]
-        if stop <= start:
-            continue
-        total = tile.filled(space.strip, 0.0)
-        while start + width < stop:
-            weights = tile.repeat_row(space.lane_weights, 0, start)
-            total = tile.multiply_add(tile.load(space.strip, 0, start), weights, total)
-            start += width
-        weights = tile.first_lanes(tile.repeat_row(space.lane_weights, 0, start), stop - start)
-        sums = tile.row_sums(tile.multiply_add(tile.load(space.strip, 0, start), weights, total))
-        for slot in range(ROWS):
-            if slot < used:
-                out[np.uint64(run * step + slot)] += sums[slot]
-        start = stop
 
 
 @kernel
 def _sum_rectangles(
-    lanes: Side,
-    queries: Side,
-    rectangles: Array,
-    metric: Metric | None,
-    space: Workspace,
-    ends: Buffer,
+    lanes: ScaledRows,
+    queries: ScaledRows,
+    wanted: Array,
+    formula: Formula | None,
+    scratch: Scratch,
+    cluster_ends: Buffer,
     out: Buffer,
 ) -> None:
-    strip, width = space.strip, ROW_BYTES // space.strip.itemsize
-    for index in range(len(rectangles)):
-        lane_start, lane_stop = rectangles[index, 0], rectangles[index, 1]
-        query_start, query_stop = rectangles[index, 2], rectangles[index, 3]
-        forward, backward = rectangles[index, 4], rectangles[index, 5]
+    width = ROW_BYTES // scratch.strip.itemsize
+    for index in range(len(wanted)):
+        rectangle = wanted[index]
+        lane_start, lane_stop = rectangle.lane_start, rectangle.lane_stop
+        query_start, query_stop = rectangle.query_start, rectangle.query_stop
         n_lanes, n_queries = lane_stop - lane_start, query_stop - query_start
+        is_triangle = rectangle.mode == TRIANGLE
+        lane_sums_at = rectangle.query_sums_at if is_triangle else rectangle.lane_sums_at
+
         for first in range(lane_start, lane_stop, MAX_LANES):
             count = MAX_LANES if first + MAX_LANES < lane_stop else lane_stop - first
-            pack_lanes(lanes, first, first + count, space)
-            n_runs = lanes.cells[first + count - 1] - lanes.cells[first] + 1
+            pack_lanes(lanes, first, first + count, scratch)
             for lane in range(count):
-                ends[lanes.cells[first + lane] - lanes.cells[first]] = lane + 1
-            runs_at = forward + (lanes.cells[first] - lanes.cells[lane_start]) * n_queries
-            stop = query_start + first - lane_start + count if forward == backward else query_stop
+                cluster_ends[lanes.clusters[first + lane] - lanes.clusters[first]] = lane + 1
+            ends = cluster_ends[: lanes.clusters[first + count - 1] - lanes.clusters[first] + 1]
+            clusters_done = lanes.clusters[first] - lanes.clusters[lane_start]
+            lanes_done = first - lane_start
+            stop = query_start + lanes_done + count if is_triangle else query_stop
 
             for start in range(query_start, stop, ROWS):
                 used = ROWS if start + ROWS < stop else stop - start
-                # In a triangle, the first query's own lane: it and those before it do not count.
-                own = start - query_start - (first - lane_start) if forward == backward else NO_LANE
-                skip = own // width * width if own > 0 else 0
-                fill_strip(queries, start, stop, (skip, count, own), metric, space)
+                queries_done = start - query_start
+                # In a triangle, a query's own lane and those before it do not count.
+                own_lane = queries_done - lanes_done if is_triangle else NO_LANE
+                skip = own_lane // width * width if own_lane > 0 else 0
+                fill_strip(queries, start, stop, (skip, count, own_lane), formula, scratch)
                 for slot in range(used):
-                    for lane in range(skip, own + slot + 1):
-                        strip[slot, lane] = 0
-                _sum_forward(
-                    space,
-                    ends[:n_runs],
-                    skip,
-                    used,
-                    out[runs_at + start - query_start :],
-                    n_queries,
-                )
-                if backward >= 0:
-                    cell = queries.cells[start] - queries.cells[query_start]
-                    target = out[backward + cell * n_lanes + first - lane_start :]
-                    _sum_backward(space, queries, start, used, (skip, count), target, n_lanes)
+                    for lane in range(skip, own_lane + slot + 1):
+                        scratch.strip[slot, lane] = 0
+
+                at = rectangle.query_sums_at + clusters_done * n_queries + queries_done
+                _sum_for_queries(scratch, ends, skip, used, out[at:], n_queries)
+                if rectangle.mode != ONE_WAY:
+                    cluster = queries.clusters[start] - queries.clusters[query_start]
+                    at = lane_sums_at + cluster * n_lanes + lanes_done
+                    _sum_for_lanes(scratch, queries, start, used, (skip, count), out[at:], n_lanes)
 
 
 @helper
-def _sum_backward(
-    space: Workspace,
-    queries: Side,
+def _sum_for_queries(
+    scratch: Scratch, ends: Array, skip: int, used: int, out: Array, step: int
+) -> None:
+    """Add the lanes of each cluster, which ends at ends[c], to out[c * step + query]."""
+    width = ROW_BYTES // scratch.strip.itemsize
+    start = skip
+    for cluster in range(len(ends)):
+        stop = ends[cluster]
+        if stop <= start:
+            continue
+        total = tile.filled(scratch.strip, 0.0)
+        while start + width < stop:
+            weights = tile.repeat_row(scratch.lane_weights, 0, start)
+            total = tile.multiply_add(tile.load(scratch.strip, 0, start), weights, total)
+            start += width
+        weights = tile.first_lanes(tile.repeat_row(scratch.lane_weights, 0, start), stop - start)
+        total = tile.multiply_add(tile.load(scratch.strip, 0, start), weights, total)
+        sums = tile.row_sums(total)
+        for slot in range(ROWS):
+            if slot < used:
+                out[np.uint64(cluster * step + slot)] += sums[slot]
+        start = stop
+
+
+@helper
+def _sum_for_lanes(
+    scratch: Scratch,
+    queries: ScaledRows,
     start: int,
     used: int,
     lane_range: tuple[int, int],
     out: Array,
     step: int,
 ) -> None:
-    """Add each query's distances to out[cell * step + lane], counting cells from the first."""
-    strip, weights = space.strip, space.query_norms  # the norms have served
+    """Add each query's distances to out[c * step + lane], counting clusters from the first."""
+    strip, weights = scratch.strip, scratch.query_weights
     low, high = np.uint64(lane_range[0]), np.uint64(lane_range[1])
     for slot in range(used):
-        weights[slot, 0] = queries.weights[start + slot] if len(queries.weights) else 1.0
-    if used == ROWS and queries.cells[start] == queries.cells[start + ROWS - 1]:
+        weights[slot, 0] = weight_at(queries.weights, start + slot)
+    if used == ROWS and queries.clusters[start] == queries.clusters[start + ROWS - 1]:
         for lane in range(low, high):
             total = strip.dtype.type(0)
             for slot in range(ROWS):
@@ -129,7 +151,7 @@ def _sum_backward(
             out[lane] += total
         return
     for slot in range(used):
-        at = np.uint64((queries.cells[start + slot] - queries.cells[start]) * step)
+        at = np.uint64((queries.clusters[start + slot] - queries.clusters[start]) * step)
         weight = weights[slot, 0]
         for lane in range(low, high):
             out[at + lane] += strip[slot, lane] * weight

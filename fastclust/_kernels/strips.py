@@ -1,7 +1,7 @@
 """Distances from six query rows to a few hundred packed rows: the core of every pairwise kernel.
 
 `pack_lanes` transposes rows so that each lies in one vector lane. `fill_strip` then leaves their
-distances to six queries in `Workspace.strip`, for the caller to sum or search.
+distances to six queries in `Scratch.strip`, for the caller to sum or search.
 """
 
 from typing import Any, NamedTuple
@@ -11,7 +11,9 @@ import numpy as np
 from fastclust._kernels import tile
 from fastclust._kernels.compiling import helper, kernel
 from fastclust._kernels.tile import ROW_BYTES, ROWS
+from fastclust._kernels.weights import weight_at
 from fastclust._types import Array, Buffer
+from fastclust._weights import UNWEIGHTED, Weights
 
 MAX_LANES = 512
 NO_LANE: Any = np.int64(-ROWS)  # not a literal, for which helpers would compile again
@@ -21,26 +23,33 @@ _FEW_COLUMNS = 4
 _DEPTH = 256
 # A panel is filled this many columns at a time, which stay in the first cache.
 _PACKED_COLUMNS = 64
-_NO_WEIGHTS = np.empty(0)
-_NO_CELLS = np.empty(0, np.int32)
+_NO_CLUSTERS = np.empty(0, np.int32)
 
 SQUARED, MANHATTAN, CHEBYSHEV, MINKOWSKI, HAMMING, JACCARD = range(6)
+FORMULAS = {
+    "sqeuclidean": SQUARED,
+    "manhattan": MANHATTAN,
+    "chebyshev": CHEBYSHEV,
+    "minkowski": MINKOWSKI,
+    "hamming": HAMMING,
+    "jaccard": JACCARD,
+}
 
 
-class Metric(NamedTuple):
+class Formula(NamedTuple):
     """A metric other than Euclidean, which is None so that it compiles alone."""
 
     kind: int
     exponent: float = 1.0
 
 
-class Side(NamedTuple):
-    """The rows X[rows] * scale. Cells never decrease; empty weights are all 1."""
+class ScaledRows(NamedTuple):
+    """The rows X[rows] * scale. Where they have clusters, they are sorted by them."""
 
     X: Array
     rows: Array
     scale: Any
-    cells: Array
+    clusters: Array
     weights: Array
 
     @property
@@ -48,23 +57,27 @@ class Side(NamedTuple):
         return self.X.dtype
 
 
-def side(
-    X: Array, rows: Array, scale: float, cells: Array | None = None, weights: Array | None = None
-) -> Side:
-    """Build a Side with the one set of types that the kernels are compiled for."""
+def scaled_rows(
+    X: Array,
+    rows: Array,
+    scale: float,
+    clusters: Array = _NO_CLUSTERS,
+    weights: Weights = UNWEIGHTED,
+) -> ScaledRows:
+    """Build ScaledRows with the one set of types that the kernels are compiled for."""
     frozen = X.view()
     frozen.flags.writeable = False
-    return Side(
+    return ScaledRows(
         frozen,
         rows.astype(np.int64, copy=False),
         X.dtype.type(scale),
-        _NO_CELLS if cells is None else cells.astype(np.int32, copy=False),
-        _NO_WEIGHTS if weights is None else weights,
+        clusters.astype(np.int32, copy=False),
+        weights.values,
     )
 
 
-class Workspace(NamedTuple):
-    """Scratch memory for one thread. A panel is one tile wide and one row of X deep."""
+class Scratch(NamedTuple):
+    """Working memory for one thread. A panel is one tile wide and one row of X deep."""
 
     panels: Array
     centred_panels: Array
@@ -74,6 +87,7 @@ class Workspace(NamedTuple):
     queries: Array
     centred_queries: Array
     query_norms: Array
+    query_weights: Array
     strip: Array
 
 
@@ -85,7 +99,7 @@ def aligned_empty(shape: tuple[int, int], dtype: Any) -> Array:
     return memory[start : start + size].reshape(shape)
 
 
-def workspace(lanes: Side) -> Workspace:
+def scratch_for(lanes: ScaledRows) -> Scratch:
     """Allocate scratch memory for the rows of `lanes`, MAX_LANES at a time."""
     dtype, n_columns = lanes.dtype, lanes.X.shape[1]
     width = ROW_BYTES // dtype.itemsize
@@ -96,104 +110,112 @@ def workspace(lanes: Side) -> Workspace:
     by_lane = aligned_empty((ROWS + 2, (n_panels + 1) * width), dtype)
     by_lane.fill(0)
     by_column = np.empty((2 * ROWS + 1, n_columns), dtype)
-    return Workspace(
-        panels[:depth],
-        panels[depth:],
-        by_lane[-1:],
-        by_lane[-2:-1],
-        by_column[-1],
-        by_column[:ROWS],
-        by_column[ROWS:-1],
-        np.empty((ROWS, 1), dtype),
-        by_lane[:ROWS],
+    by_query = np.empty((2, ROWS, 1), dtype)
+    return Scratch(
+        panels=panels[:depth],
+        centred_panels=panels[depth:],
+        lane_norms=by_lane[-1:],
+        lane_weights=by_lane[-2:-1],
+        origin=by_column[-1],
+        queries=by_column[:ROWS],
+        centred_queries=by_column[ROWS:-1],
+        query_norms=by_query[0],
+        query_weights=by_query[1],
+        strip=by_lane[:ROWS],
     )
 
 
 @helper
-def _centre(x: Array, scale: float, space: Workspace, slot: int) -> float:
+def _centre(x: Array, scale: float, scratch: Scratch, slot: int) -> float:
     """Put a row into a query slot, as it is and centred; return its centred squared norm."""
     norm = 0.0
     for j in range(len(x)):
         value = x[j] * scale
-        offset = value - space.origin[j]
-        space.queries[slot, j] = value
-        space.centred_queries[slot, j] = offset
+        offset = value - scratch.origin[j]
+        scratch.queries[slot, j] = value
+        scratch.centred_queries[slot, j] = offset
         norm += np.float64(offset) * offset
     return norm
 
 
 @helper
-def pack_lanes(lanes: Side, start: int, stop: int, space: Workspace) -> None:
+def pack_lanes(lanes: ScaledRows, start: int, stop: int, scratch: Scratch) -> None:
     """Pack up to MAX_LANES rows, as they are and centred on their mean."""
-    X, share = lanes.X, lanes.X.dtype.type(1 / (stop - start))
+    X = lanes.X
+    share = X.dtype.type(1 / (stop - start))
     for j in range(X.shape[1]):
-        space.origin[j] = 0
+        scratch.origin[j] = 0
     for position in range(start, stop):
         row = lanes.rows[position]
         for j in range(X.shape[1]):
-            space.origin[j] += X[row, j] * lanes.scale * share
-    pack_about_origin(lanes, start, stop, space)
+            scratch.origin[j] += X[row, j] * lanes.scale * share
+    pack_about_origin(lanes, start, stop, scratch)
 
 
 @helper
-def pack_about_origin(lanes: Side, start: int, stop: int, space: Workspace) -> None:
-    """Pack rows, as they are and centred on `space.origin`. The last one pads its panel."""
-    X, panels = lanes.X, space.panels
+def pack_about_origin(lanes: ScaledRows, start: int, stop: int, scratch: Scratch) -> None:
+    """Pack rows, as they are and centred on `scratch.origin`. The last one pads its panel."""
+    X, panels = lanes.X, scratch.panels
     n_columns, width = X.shape[1], ROW_BYTES // X.itemsize
     for panel in range((stop - start + width - 1) // width):
-        top, norms = panel * n_columns, tile.filled(tile.load_one_row(panels, 0, 0), 0.0)
+        top = panel * n_columns
+        norms = tile.filled(tile.load_one_row(panels, 0, 0), 0.0)
         for first in range(0, n_columns, _PACKED_COLUMNS):
             last = first + _PACKED_COLUMNS if first + _PACKED_COLUMNS < n_columns else n_columns
             for lane in range(width):
                 position = start + panel * width + lane
                 position = position if position < stop else stop - 1
-                weight = lanes.weights[position] if len(lanes.weights) else 1.0
-                space.lane_weights[0, panel * width + lane], row = weight, lanes.rows[position]
+                scratch.lane_weights[0, panel * width + lane] = weight_at(lanes.weights, position)
+                row = lanes.rows[position]
                 for j in range(np.uint64(first), np.uint64(last)):
                     panels[np.uint64(top) + j, lane] = X[row, j] * lanes.scale
             part = tile.filled(norms, 0.0)
             for j in range(first, last):
-                offsets = tile.load_one_row(panels, top + j, 0) - tile.filled(part, space.origin[j])
-                tile.store(space.centred_panels, top + j, 0, offsets)
+                offsets = tile.load_one_row(panels, top + j, 0) - tile.filled(
+                    part, scratch.origin[j]
+                )
+                tile.store(scratch.centred_panels, top + j, 0, offsets)
                 part = tile.multiply_add(offsets, offsets, part)
             norms = norms + part
-        tile.store(space.lane_norms, 0, panel * width, norms)
+        tile.store(scratch.lane_norms, 0, panel * width, norms)
 
 
 @helper
-def load_queries(queries: Side, start: int, stop: int, space: Workspace) -> None:
+def load_queries(queries: ScaledRows, start: int, stop: int, scratch: Scratch) -> None:
     """Take six queries; the last one before `stop` repeats."""
     for slot in range(ROWS):
         row = queries.rows[start + slot if start + slot < stop else stop - 1]
-        space.query_norms[slot, 0] = _centre(queries.X[row], queries.scale, space, slot)
+        scratch.query_norms[slot, 0] = _centre(queries.X[row], queries.scale, scratch, slot)
 
 
 @helper
-def centred_dots(space: Workspace, top: int) -> Any:
+def centred_dots(scratch: Scratch, top: int) -> Any:
     """Dot products of the centred queries with the centred panel that starts at row `top`."""
-    n_columns = len(space.origin)
-    total = zero = tile.filled(space.strip, 0.0)
+    n_columns = len(scratch.origin)
+    total = zero = tile.filled(scratch.strip, 0.0)
     for first in range(0, n_columns, _DEPTH):
         part = zero
         for j in range(first, first + _DEPTH if first + _DEPTH < n_columns else n_columns):
-            query = tile.repeat_column(space.centred_queries, 0, j)
-            part = tile.multiply_add(query, tile.repeat_row(space.centred_panels, top + j, 0), part)
+            query = tile.repeat_column(scratch.centred_queries, 0, j)
+            part = tile.multiply_add(
+                query, tile.repeat_row(scratch.centred_panels, top + j, 0), part
+            )
         total = total + part
     return total
 
 
 @helper
-def _squares(space: Workspace, top: int, lane: int, own: int) -> Any:
-    n_columns = len(space.origin)
-    zero = tile.filled(space.strip, 0.0)
+def _squares(scratch: Scratch, top: int, lane: int, own: int) -> Any:
+    n_columns = len(scratch.origin)
+    zero = tile.filled(scratch.strip, 0.0)
     if n_columns > _FEW_COLUMNS:
-        dots = centred_dots(space, top)
-        lane_norms = tile.repeat_row(space.lane_norms, 0, lane)
-        norms = tile.repeat_column(space.query_norms, 0, 0) + lane_norms
+        dots = centred_dots(scratch, top)
+        lane_norms = tile.repeat_row(scratch.lane_norms, 0, lane)
+        norms = tile.repeat_column(scratch.query_norms, 0, 0) + lane_norms
         squares = tile.multiply_add(dots, tile.filled(zero, -2.0), norms)
         # Rows that are close beside their norms have cancelled: take differences instead.
-        margin = tile.filled(zero, 1 / 16 if space.strip.itemsize == 4 else 1 / 1024)
-        if -ROWS < own - lane < ROW_BYTES // space.strip.itemsize:
+        margin = tile.filled(zero, 1 / 16 if scratch.strip.itemsize == 4 else 1 / 1024)
+        if -ROWS < own - lane < ROW_BYTES // scratch.strip.itemsize:
             squares = tile.off_diagonal(squares, own - lane)
         if not tile.any_below(tile.least_row(squares), lane_norms * margin):
             return squares
@@ -201,18 +223,17 @@ def _squares(space: Workspace, top: int, lane: int, own: int) -> Any:
     for first in range(0, n_columns, _DEPTH):
         part = zero
         for j in range(first, first + _DEPTH if first + _DEPTH < n_columns else n_columns):
-            gap = tile.repeat_column(space.queries, 0, j) - tile.repeat_row(
-                space.panels, top + j, 0
-            )
+            query = tile.repeat_column(scratch.queries, 0, j)
+            gap = query - tile.repeat_row(scratch.panels, top + j, 0)
             part = tile.multiply_add(gap, gap, part)
         squares = squares + part
     return squares
 
 
 @helper
-def _gaps(space: Workspace, top: int, j: int) -> Any:
-    query = tile.repeat_column(space.queries, 0, j)
-    return tile.absolute(query - tile.repeat_row(space.panels, top + j, 0))
+def _gaps(scratch: Scratch, top: int, j: int) -> Any:
+    query = tile.repeat_column(scratch.queries, 0, j)
+    return tile.absolute(query - tile.repeat_row(scratch.panels, top + j, 0))
 
 
 @helper
@@ -226,48 +247,48 @@ def _raised(base: Any, exponent: float) -> Any:
 
 
 @helper
-def _other_metric(space: Workspace, top: int, metric: Metric) -> Any:
-    n_columns = len(space.origin)
-    total = zero = tile.filled(space.strip, 0.0)
-    if metric.kind == HAMMING:
+def _other_metric(scratch: Scratch, top: int, formula: Formula) -> Any:
+    n_columns = len(scratch.origin)
+    total = zero = tile.filled(scratch.strip, 0.0)
+    if formula.kind == HAMMING:
         for j in range(n_columns):
-            query = tile.repeat_column(space.queries, 0, j)
-            total = total + tile.differs(query, tile.repeat_row(space.panels, top + j, 0))
+            query = tile.repeat_column(scratch.queries, 0, j)
+            total = total + tile.differs(query, tile.repeat_row(scratch.panels, top + j, 0))
         return total
-    if metric.kind == MANHATTAN:
+    if formula.kind == MANHATTAN:
         for j in range(n_columns):
-            total = total + _gaps(space, top, j)
+            total = total + _gaps(scratch, top, j)
         return total
     tiny = tile.filled(zero, 1e-300)
-    if metric.kind == JACCARD:
+    if formula.kind == JACCARD:
         union = zero
         for j in range(n_columns):
-            total = total + _gaps(space, top, j)
+            total = total + _gaps(scratch, top, j)
         for j in range(n_columns):
-            query = tile.repeat_column(space.queries, 0, j)
-            union = union + tile.larger(query, tile.repeat_row(space.panels, top + j, 0))
+            query = tile.repeat_column(scratch.queries, 0, j)
+            union = union + tile.larger(query, tile.repeat_row(scratch.panels, top + j, 0))
         return total / tile.larger(union, tiny)
     widest = zero
     for j in range(n_columns):
-        widest = tile.larger(widest, _gaps(space, top, j))
-    if metric.kind == CHEBYSHEV:
+        widest = tile.larger(widest, _gaps(scratch, top, j))
+    if formula.kind == CHEBYSHEV:
         return widest
     # In units of the widest gap, no exponent can overflow.
     unit = tile.filled(zero, 1.0) / tile.larger(widest, tiny)
     for j in range(n_columns):
-        total = total + _raised(_gaps(space, top, j) * unit, metric.exponent)
+        total = total + _raised(_gaps(scratch, top, j) * unit, formula.exponent)
     mean = total * tile.filled(zero, 1 / n_columns)  # a constant factor, which scores ignore
-    return widest * tile.power(mean, tile.filled(zero, 1 / metric.exponent))
+    return widest * tile.power(mean, tile.filled(zero, 1 / formula.exponent))
 
 
 @helper
 def fill_strip(
-    queries: Side,
+    queries: ScaledRows,
     start: int,
     stop: int,
     lanes: tuple[Any, Any, Any],
-    metric: Metric | None,
-    space: Workspace,
+    formula: Formula | None,
+    scratch: Scratch,
 ) -> None:
     """Measure from six queries, the last before `stop` repeating, to packed lanes.
 
@@ -276,33 +297,39 @@ def fill_strip(
     """
     X = queries.X
     width = ROW_BYTES // X.itemsize
-    load_queries(queries, start, stop, space)
-    for panel in range(lanes[0] // width, (lanes[1] + width - 1) // width):
-        if metric is None:
-            distances = tile.root(_squares(space, panel * X.shape[1], panel * width, lanes[2]))
-        elif metric.kind == SQUARED:
-            distances = _squares(space, panel * X.shape[1], panel * width, lanes[2])
+    load_queries(queries, start, stop, scratch)
+    first_lane, stop_lane, own_lane = lanes
+    for panel in range(first_lane // width, (stop_lane + width - 1) // width):
+        top, lane = panel * X.shape[1], panel * width
+        if formula is None:
+            distances = tile.root(_squares(scratch, top, lane, own_lane))
+        elif formula.kind == SQUARED:
+            distances = _squares(scratch, top, lane, own_lane)
         else:
-            distances = _other_metric(space, panel * X.shape[1], metric)
-        tile.store(space.strip, 0, panel * width, distances)
+            distances = _other_metric(scratch, top, formula)
+        tile.store(scratch.strip, 0, lane, distances)
 
 
 @kernel
-def _fill_matrix(lanes: Side, queries: Side, space: Workspace, out: Buffer) -> None:
+def _fill_matrix(
+    lanes: ScaledRows, queries: ScaledRows, formula: Formula | None, scratch: Scratch, out: Buffer
+) -> None:
     n_queries, n_lanes = out.shape
     for first in range(0, n_lanes, MAX_LANES):
         count = min(MAX_LANES, n_lanes - first)
-        pack_lanes(lanes, first, first + count, space)
+        pack_lanes(lanes, first, first + count, scratch)
         for start in range(0, n_queries, ROWS):
-            fill_strip(queries, start, n_queries, (np.int64(0), count, NO_LANE), None, space)
+            fill_strip(queries, start, n_queries, (np.int64(0), count, NO_LANE), formula, scratch)
             for slot in range(min(ROWS, n_queries - start)):
                 target = out[start + slot, first:]
                 for lane in range(count):
-                    target[lane] = space.strip[slot, lane]
+                    target[lane] = scratch.strip[slot, lane]
 
 
-def distance_matrix(queries: Side, lanes: Side) -> Array:
-    """Euclidean distances, with a row for each query."""
+def distance_matrix(
+    queries: ScaledRows, lanes: ScaledRows, formula: Formula | None = None
+) -> Array:
+    """Distances with a row for each query."""
     out = np.empty((len(queries.rows), len(lanes.rows)), queries.dtype)
-    _fill_matrix(lanes, queries, workspace(lanes), out)
+    _fill_matrix(lanes, queries, formula, scratch_for(lanes), out)
     return out

@@ -15,16 +15,15 @@ from numba import extending
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from fastclust._kernels.compiling import CPU_FEATURES
+from fastclust._kernels import cpu
 
 # Numba types these only in part.
 types: Any = numba.types
 intrinsic: Callable[[Any], Any] = extending.intrinsic
 
 ROWS = 6
-_FEATURES = CPU_FEATURES.split(",")
 # Bytes in one row of a tile: two registers.
-ROW_BYTES = 128 if "+avx512f" in _FEATURES else 64 if "+avx" in _FEATURES else 32
+ROW_BYTES = 2 * cpu.REGISTER_BYTES
 
 _INT32 = ir.IntType(32)
 

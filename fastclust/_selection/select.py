@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from fastclust._batch.evaluate import evaluate
-from fastclust._batch.evaluation import standings
 from fastclust._batch.registry import chosen_names
 from fastclust._execution.threads import running
 from fastclust._inputs import parameters
-from fastclust._selection.clusterers import N_INIT, clusterer_for
-from fastclust._selection.dataset import Dataset
+from fastclust._selection import observations
+from fastclust._selection.clusterers import clusterer_for
 from fastclust._selection.elbow import find_elbow
+from fastclust._selection.estimators import metric_for, steps_of
 from fastclust._selection.gap import gap_of
-from fastclust._selection.selection import Selection
+from fastclust._selection.result import Selection
 from fastclust._table import Table
 
 _SCORED = ("silhouette", "calinski_harabasz", "davies_bouldin")
@@ -27,7 +27,7 @@ def select_k(
     *,
     methods: str | Iterable[str] = METHODS,
     estimator: Any = None,
-    n_init: int = N_INIT,
+    n_init: int | None = None,
     tol: float | None = None,
     random_state: Any = None,
     n_jobs: int | None = None,
@@ -43,13 +43,17 @@ def select_k(
     3
     """
     methods, seed = chosen_names("methods", methods, METHODS), parameters.draw_seed(random_state)
-    parameters.check_tolerance(tol)
+    parameters.check_positive_or_none("tol", tol)
+    ks = observations.checked_k_values(k_values)
+    if metric_for(steps_of(estimator)[-1], "euclidean") == "precomputed":
+        raise ValueError("select_k needs points, and the estimator takes distances.")
     clusterer = clusterer_for(estimator, n_init, seed)
     scored = [name for name in _SCORED if name in methods]
     with running(parameters.check_jobs(n_jobs), progress):
-        data = Dataset(X)
-        ks = data.feasible(k_values)
-        labelings = dict(zip(ks, clusterer.labelings(data, ks), strict=True))
+        data = observations.observations_of(X)
+        most = observations.most_clusters(data.unit, ks[-1])
+        ks = observations.feasible(ks, most, len(data.unit))
+        labelings = {k: fit.labels for k, fit in zip(ks, clusterer.fit(data, ks), strict=True)}
         result = evaluate(
             data.unit,
             labelings,
@@ -60,10 +64,10 @@ def select_k(
             progress=progress,
         )
         wks = result["wk"]
-        gap = gap_of(data, clusterer, ks, wks) if "gap" in methods else None
+        gap = gap_of(data, clusterer, ks, wks.tolist(), seed) if "gap" in methods else None
 
     found: dict[str, int | None] = {"gap": gap.k if gap else None, "elbow": find_elbow(ks, wks)}
-    found |= {name: result.best(name) if standings(result, name) else None for name in scored}
+    found |= {name: result.best(name) if not all(result.reasons[name]) else None for name in scored}
     picks = {name: found[name] for name in METHODS if name in methods}
     with np.errstate(over="ignore"):
         columns = {"k": np.array(ks), "wk": wks * data.size * data.size}
@@ -73,7 +77,7 @@ def select_k(
     rising = tuple(name for name, k in peaks.items() if k == ks[-1] and name != "elbow")
     k = _recommended(picks, rising, ks[0])
     table = Table(columns)
-    return Selection(k, picks, labelings[k], table, rising, gap, data, estimator is None)
+    return Selection(k, picks, labelings[k], table, rising, gap, data.unit, most, estimator is None)
 
 
 def _recommended(picks: Mapping[str, int | None], rising: tuple[str, ...], least: int) -> int:

@@ -1,16 +1,14 @@
 """The silhouette. Each strategy supplies summed distances from rows to clusters.
 
-api          the public functions
-planning     picks a strategy for the metric and the data
-spaces       resolves a metric: transforms the rows, and picks what measures them
-summers      distances between two blocks of rows, summed by cluster
-sweep        every pair once
-shared       every pair once, for many labelings
-bounds       bounds on the mean distance from a row to a cluster
-pruned       only the pairs that those bounds cannot rule out
-closed_form  squared Euclidean, cosine and correlation, from cluster moments
-columns      Manhattan, from sorted columns
-precomputed  a given distance matrix
-estimate     a sample of rows, with an interval
-widths       the formula that turns sums into silhouettes
+api           the public functions
+result        what `silhouette` returns
+planner       takes the cheapest plan that any strategy offers
+plan          what a strategy is asked for, and what it offers
+strategies    a file for each way to get the sums
+widths        from sums to widths
+all_pairs     sums over every pair of two sets of rows, in O(n) memory
+cluster_sums  sums from chosen rows to chosen clusters
+bounds        bounds on the mean distance from a row to a cluster
+proxies       a cheap guess at every row's width
+sampling      corrects the guesses from a sample, and gives intervals
 """

@@ -7,13 +7,26 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from fastclust import _kernels as kernels
-from fastclust._geometry.moments import scaled_moments
-from fastclust._geometry.silhouette.spaces import Space
+from fastclust._distances.space import Space
+from fastclust._execution import costs
+from fastclust._execution.rows import Work
+from fastclust._geometry.moments import dense
 from fastclust._inputs.labeling import Labeling
 from fastclust._types import Array
+from fastclust._weights import Weights
 
 # Far above the rounding error of any distance, so a bound never drops the nearest cluster.
 SLACK = 1 + 1e-4
+# A block may have this many values, if it needs them to hold enough rows of each cluster.
+_LARGEST_BLOCK = 2**23
+
+
+class UpperBounds(NamedTuple):
+    """For each row: the bound for its own cluster, and the least for another, its favourite."""
+
+    own: Array
+    nearest: Array
+    favourites: Array
 
 
 class Candidates(NamedTuple):
@@ -22,14 +35,6 @@ class Candidates(NamedTuple):
     rows: Array
     clusters: Array
     squared_bounds: Array
-
-
-class Guess(NamedTuple):
-    """For each row: upper bounds for its own cluster and for the other with the least."""
-
-    own: Array
-    nearest: Array
-    favourites: Array
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,64 +49,87 @@ class Bounds:
     errors: Array
     spreads: Array
     floors: Array
+    # Each cluster's mean distance from its centre. It comes with the floors.
+    radii: Array | None = None
 
     @classmethod
     def of(cls, space: Space, labeling: Labeling) -> Self:
         """Bounds with no floors yet."""
-        scale = space.scale
-        moments = scaled_moments(space.rows, [labeling], scale)[0]
-        centres = ((moments.anchors + moments.offsets) / scale).astype(space.rows.dtype)
-        moved = (centres.astype(np.float64) * scale - moments.anchors) - moments.offsets
-        errors = np.sqrt(np.einsum("ij,ij->i", moved, moved))
-        return cls(scale, centres, errors, moments.scatter / labeling.sizes, np.zeros(len(errors)))
+        moments = dense.measure(space.rows, [labeling], space.scale)[0]
+        centres = (moments.means / space.scale).astype(space.rows.dtype)
+        moved = (centres.astype(np.float64) * space.scale - moments.anchors) - moments.offsets
+        return cls(
+            scale=space.scale,
+            centres=centres,
+            errors=np.sqrt(np.einsum("ij,ij->i", moved, moved)),
+            spreads=moments.scatter / labeling.sizes,
+            floors=np.zeros(labeling.n_clusters),
+        )
 
     def with_floors(self, space: Space, labeling: Labeling) -> Self:
-        gram_rows, n_columns = kernels.bounds.GRAM_ROWS, space.rows.shape[1]
-        blocks = space.rows.map_blocks(
+        gram_rows = kernels.bounds.GRAM_ROWS
+        min_rows = min(gram_rows * labeling.n_clusters, _LARGEST_BLOCK // space.rows.shape[1])
+        sums = space.rows.reduce_blocks(
             functools.partial(_sum_shapes, self.scale, self.centres),
+            np.add,
             labeling.codes,
             labeling.weights,
-            row_seconds=3 * gram_rows * space.summer.pair_seconds,
-            min_rows=min(gram_rows * labeling.n_clusters, 2**23 // n_columns),
+            work=Work(3 * gram_rows * space.measure.pair_seconds, min_rows),
         )
-        radii, stretches = sum(blocks) / labeling.sizes
-        return dataclasses.replace(self, floors=(radii / SLACK - stretches * SLACK).clip(0) ** 2)
+        radii, stretches = sums / labeling.sizes
+        floors = (radii / SLACK - stretches * SLACK).clip(0) ** 2
+        return dataclasses.replace(self, floors=floors, radii=radii)
 
     def distances(self, block: Array) -> Array:
         """From each row to each centre."""
-        rows, centres = (
-            kernels.strips.side(X, np.arange(len(X)), self.scale) for X in (block, self.centres)
-        )
+        rows = kernels.strips.scaled_rows(block, np.arange(len(block)), self.scale)
+        centres = kernels.strips.scaled_rows(self.centres, np.arange(len(self.centres)), self.scale)
         return kernels.strips.distance_matrix(rows, centres)
 
-    def guess(self, distances: Array, codes: Array) -> Guess:
-        guess = Guess(np.empty(len(codes)), np.empty(len(codes)), np.empty(len(codes), np.int32))
-        kernels.bounds.estimate(distances, codes, self.spreads, *guess)
-        return guess
+    def upper_bounds(self, distances: Array, codes: Array) -> UpperBounds:
+        n_rows = len(codes)
+        found = UpperBounds(np.empty(n_rows), np.empty(n_rows), np.empty(n_rows, np.int32))
+        kernels.bounds.upper_bounds(distances, codes, self.spreads, *found)
+        return found
 
-    def candidates(self, distances: Array, codes: Array, guess: Guess) -> Candidates:
+    def candidates(self, distances: Array, codes: Array, upper: UpperBounds) -> Candidates:
         """The clusters, other than a row's own and its favourite, that may yet be nearest."""
-        limits = (guess.nearest + self.errors[guess.favourites]) * SLACK
+        limits = (upper.nearest + self.errors[upper.favourites]) * SLACK
         room = distances.size
-        found = (np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room))
+        found = Candidates(np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room))
         size = kernels.bounds.shortlist(
-            distances, codes, guess.favourites, limits, self.errors, self.floors, *found
+            distances, codes, upper.favourites, limits, self.errors, self.floors, *found
         )
         return Candidates(*(array[:size].copy() for array in found))
 
-    def survey(self, block: Array, codes: Array) -> tuple[Guess, Candidates]:
+    def shortlist(self, block: Array, codes: Array) -> tuple[Array, Candidates]:
+        """Each row's favourite, and its other candidates."""
         distances = self.distances(block)
-        guess = self.guess(distances, codes)
-        return guess, self.candidates(distances, codes, guess)
+        upper = self.upper_bounds(distances, codes)
+        return upper.favourites, self.candidates(distances, codes, upper)
 
 
-def by_cluster(block: Array, scale: float, codes: Array, weights: Array) -> "kernels.strips.Side":
+def centre_seconds(space: Space, labeling: Labeling) -> float:
+    """To take one row's bounds for every cluster."""
+    pairs = labeling.n_clusters + costs.LOAD_ROW_PAIRS
+    return pairs * space.measure.pair_seconds + labeling.n_clusters * costs.NEAREST_CLUSTER
+
+
+def floor_seconds(space: Space, labeling: Labeling) -> float:
+    """The cost of `with_floors`."""
+    pairs_per_row = np.minimum(labeling.counts, kernels.bounds.GRAM_ROWS) + 3 * costs.LOAD_ROW_PAIRS
+    return float((labeling.counts * pairs_per_row).sum()) * space.measure.pair_seconds
+
+
+def by_cluster(
+    block: Array, scale: float, codes: Array, weights: Weights
+) -> "kernels.strips.ScaledRows":
     """The kept rows of a block, sorted by cluster."""
     order = np.argsort(codes, kind="stable")[np.count_nonzero(codes < 0) :]
-    return kernels.strips.side(
-        block, order, scale, codes[order], weights[order] if len(weights) else weights
-    )
+    return kernels.strips.scaled_rows(block, order, scale, codes[order], weights[order])
 
 
-def _sum_shapes(scale: float, centres: Array, block: Array, codes: Array, weights: Array) -> Array:
+def _sum_shapes(
+    scale: float, centres: Array, block: Array, codes: Array, weights: Weights
+) -> Array:
     return kernels.bounds.sum_shapes(by_cluster(block, scale, codes, weights), centres)

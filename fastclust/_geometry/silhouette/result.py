@@ -1,11 +1,12 @@
 """What `silhouette` returns."""
 
 import dataclasses
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from fastclust._geometry.silhouette.widths import Widths
+from fastclust._docstrings import documented
+from fastclust._geometry.silhouette.widths import Widths, interval
 from fastclust._inputs.labeling import Labeling
 from fastclust._plot import silhouettes
 from fastclust._table import Table
@@ -14,44 +15,41 @@ from fastclust._types import Array
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Silhouette:
-    """A silhouette, by row and by cluster.
+    """A silhouette, overall, by cluster and by row.
 
-    `samples` and `neighbors` have an entry for every row of X, and are None for an estimate. A
-    row that is left out has NaN, and itself no neighbour: that entry is masked.
-    `per_cluster` has the columns cluster, size and silhouette; `macro_score` is the plain mean
-    of the last.
+    Attributes
+    ----------
+    score : float
+        The mean width over rows, from -1 to 1.
+    interval : tuple of two floats
+        The 95% interval around `score`. Both ends are `score` if it is exact.
+    macro_score : float
+        The plain mean of the clusters' silhouettes, so that small ones count as much as large.
+    macro_interval : tuple of two floats
+        The 95% interval around `macro_score`.
+    per_cluster : Table
+        The columns ``cluster``, ``size``, ``silhouette``, and ``low`` and ``high``, the ends of
+        that cluster's 95% interval.
+    samples : ndarray of shape (n_rows,) or None
+        Each row's width, or NaN if it was left out. None for an estimate.
+    neighbors : ndarray of shape (n_rows,) or None
+        Each row's nearest other cluster, masked if it was left out. None for an estimate.
+    coverage : float
+        The share of rows, or of weight, that is not noise.
+    exact : bool
+        Whether every row was scored.
     """
 
     score: float
+    interval: tuple[float, float]
     macro_score: float
+    macro_interval: tuple[float, float]
+    per_cluster: Table
     samples: Array | None
     neighbors: Array | None
-    per_cluster: Table
     coverage: float
     exact: bool
-    interval: tuple[float, float]
     _codes: Array
-
-    @classmethod
-    def of(cls, widths: Widths, labeling: Labeling) -> Self:
-        means = (widths.totals / labeling.sizes).clip(-1, 1)
-        sizes = labeling.sizes if len(labeling.weights) else labeling.counts
-        score, neighbors = widths.mean(labeling), None
-        if widths.neighbors is not None:
-            neighbors = labeling.names[widths.neighbors]
-            if labeling.n_kept < len(neighbors):
-                neighbors = np.ma.masked_array(neighbors, labeling.codes < 0)
-        return cls(
-            score=score,
-            macro_score=float(means.mean()),
-            samples=widths.samples,
-            neighbors=neighbors,
-            per_cluster=Table({"cluster": labeling.names, "size": sizes, "silhouette": means}),
-            coverage=labeling.coverage,
-            exact=widths.margin is None,
-            interval=widths.interval(labeling),
-            _codes=labeling.codes,
-        )
 
     def __repr__(self) -> str:
         low, high = self.interval
@@ -61,12 +59,54 @@ class Silhouette:
             f"clusters={len(self.per_cluster['cluster'])}, coverage={self.coverage:.4g})"
         )
 
+    @documented
     def plot(self, ax: Any = None) -> Any:
-        """Draw each cluster's sorted widths, or for an estimate its mean. Returns the Axes."""
+        """Draw each cluster's sorted widths, or for an estimate its mean.
+
+        Parameters
+        ----------
+        $ax
+
+        Returns
+        -------
+        $axes
+        """
         table = self.per_cluster
         if self.samples is None:
             profiles = [np.array([mean]) for mean in table["silhouette"]]
         else:
-            order = np.lexsort((self.samples, self._codes))
-            profiles = np.split(self.samples[order], np.bincount(self._codes + 1).cumsum()[:-1])[1:]
+            rising = self.samples[np.lexsort((self.samples, self._codes))]
+            ends = np.bincount(self._codes + 1).cumsum()
+            _left_out, *profiles = np.split(rising, ends[:-1])
         return silhouettes.draw(ax, profiles, table["size"], table["cluster"], self.score)
+
+
+def result_of(widths: Widths, labeling: Labeling) -> Silhouette:
+    margins = widths.margins
+    means = (widths.totals / labeling.sizes).clip(-1, 1)
+    macro_score = float(means.mean())
+    per_cluster = {
+        "cluster": labeling.names,
+        "size": labeling.sizes if labeling.weights else labeling.counts,
+        "silhouette": means,
+        "low": np.maximum(means - margins.by_cluster, -1),
+        "high": np.minimum(means + margins.by_cluster, 1),
+    }
+    samples = neighbors = None
+    if widths.runs:
+        samples, neighbor_codes = widths.by_row()
+        neighbors = labeling.names[neighbor_codes]
+        if labeling.n_kept < len(labeling):
+            neighbors = np.ma.masked_array(neighbors, labeling.codes < 0)
+    return Silhouette(
+        score=widths.mean(labeling),
+        interval=widths.interval(labeling),
+        macro_score=macro_score,
+        macro_interval=interval(macro_score, margins.macro_score),
+        per_cluster=Table(per_cluster),
+        samples=samples,
+        neighbors=neighbors,
+        coverage=labeling.coverage,
+        exact=not margins.score,
+        _codes=labeling.codes,
+    )

@@ -1,0 +1,150 @@
+"""The contingency table, and the sums over it that scores share."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from fastclust import _kernels as kernels
+from fastclust._execution import costs
+from fastclust._execution.threads import ordered_map, spans_by_cost
+from fastclust._inputs.containers import library_of, to_numpy
+from fastclust._once import once
+from fastclust._types import Array
+
+
+class Contingency:
+    """Counts in CSR form: rows are true labels, columns predicted ones. Either may be empty."""
+
+    def __init__(
+        self,
+        starts: Array,
+        columns: Array,
+        counts: Array,
+        row_sums: Array,
+        column_sums: Array,
+        n: Any,
+    ) -> None:
+        self.starts = starts
+        self.columns = columns
+        self.counts = counts
+        self.row_sums = row_sums
+        self.column_sums = column_sums
+        self.n = n
+        self.n_rows = int(np.count_nonzero(row_sums))
+        self.n_columns = int(np.count_nonzero(column_sums))
+        self._information: tuple[float, float, float] | None = None
+
+    @classmethod
+    def from_matrix(cls, matrix: Any) -> Self:
+        """From a SciPy CSR array with no zeros."""
+        matrix.sum_duplicates()
+        starts = matrix.indptr.astype(np.int64)
+        columns = matrix.indices.astype(np.int64)
+        total = matrix.data.sum().item()
+        return cls(starts, columns, matrix.data, matrix.sum(axis=1), matrix.sum(axis=0), total)
+
+    @classmethod
+    def from_cells(cls, rows: Array, columns: Array, counts: Array) -> Self:
+        """Cells that repeat are summed."""
+        from scipy.sparse import csr_array
+
+        shape = (int(rows.max(initial=0)) + 1, int(columns.max(initial=0)) + 1)
+        return cls.from_matrix(csr_array((counts, (rows, columns)), shape=shape))
+
+    @property
+    def rows(self) -> Array:
+        """The row of each cell."""
+        return np.repeat(np.arange(len(self.row_sums)), np.diff(self.starts))
+
+    def transposed(self) -> "Contingency":
+        order = np.argsort(self.columns, kind="stable")
+        starts = np.searchsorted(self.columns[order], np.arange(len(self.column_sums) + 1))
+        cells = (starts, self.rows[order], self.counts[order])
+        return Contingency(*cells, self.column_sums, self.row_sums, self.n)
+
+    @property
+    def is_matching(self) -> bool:
+        """Whether the two labelings are one partition."""
+        return len(self.counts) == self.n_rows == self.n_columns
+
+    def information(self) -> tuple[float, float, float]:
+        """The mutual information, the entropy of the rows and that of the columns."""
+        if self._information is None:
+            self._information = self._measure_information() if self.n else (0.0, 0.0, 0.0)
+        return self._information
+
+    def _measure_information(self) -> tuple[float, float, float]:
+        n = float(self.n)
+        information = kernels.information
+        of_rows = information.entropy(self.row_sums, n)
+        of_columns = information.entropy(self.column_sums, n)
+        if len(self.counts) == self.n_columns:  # each column lies within one row
+            shared = of_rows
+            of_columns = of_rows if self.is_matching else of_columns
+        elif len(self.counts) == self.n_rows:
+            shared = of_columns
+        else:
+            scratch = np.empty(len(self.column_sums))
+            shared = information.mutual_information(
+                self.starts, self.columns, self.counts, self.row_sums, self.column_sums, n, scratch
+            )
+        return max(0.0, min(shared, of_rows, of_columns)), of_rows, of_columns
+
+    @once
+    def expected_information(self) -> float:
+        """The mean mutual information over all tables with these sums."""
+        if min(self.n_rows, self.n_columns) <= 1:
+            return 0.0
+        sizes, repeats = _distinct_sizes(self.row_sums)
+        columns = _distinct_sizes(self.column_sums)
+
+        def part(span: slice) -> float:
+            expected = kernels.information.expected_information
+            return expected(sizes[span], repeats[span], *columns, float(self.n))
+
+        terms = 20 + 20 * (self.n / self.n_rows / self.n_columns) ** 0.5
+        parts = spans_by_cost(len(sizes), costs.HYPERGEOMETRIC_TERM * terms * len(columns[0]))
+        return max(0.0, sum(ordered_map(part, parts, len(parts))))
+
+    @once
+    def pairs(self) -> tuple[int, int, int, int]:
+        """Ordered pairs of rows that are together in neither, predicted only, true only, both."""
+        n = self.n
+        both, true, predicted = (
+            _sum_of_squares(sizes, n) - n
+            for sizes in (self.counts, self.row_sums, self.column_sums)
+        )
+        return n * (n - 1) - true - predicted + both, predicted - both, true - both, both
+
+
+def _distinct_sizes(sums: Array) -> tuple[Array, Array]:
+    return np.unique(sums[sums > 0], return_counts=True)
+
+
+def _sum_of_squares(sizes: Array, n: int) -> int:
+    exact = sizes if n * n < 2**63 else sizes.astype(object)
+    return int(exact.dot(exact))
+
+
+def given_table(contingency: Any, *, whole: bool) -> Contingency:
+    """Check a table that the user made. If not `whole`, only its proportions are kept."""
+    from scipy.sparse import csr_array
+
+    source = (
+        contingency if library_of(contingency) == "scipy" else to_numpy(contingency).astype(float)
+    )
+    if source.ndim != 2:
+        raise ValueError(f"contingency must be 2D: shape is {source.shape}")
+    matrix = csr_array(source, dtype=np.float64, copy=True)
+    matrix.sum_duplicates()
+    if not (np.isfinite(matrix.data) & (matrix.data >= 0)).all():
+        raise ValueError("contingency contains NaN, infinity or a negative count.")
+    if not matrix.data.any():
+        raise ValueError("contingency holds no counts: every cell is zero.")
+    if whole and (matrix.data % 1).any():
+        raise ValueError("contingency must hold whole counts.")
+    if not whole:
+        matrix.data = np.ldexp(matrix.data, -np.frexp(matrix.data.max())[1])
+        matrix.data[matrix.data < 1e-150] = 0  # products of such shares would underflow
+    matrix.eliminate_zeros()
+    return Contingency.from_matrix(matrix.astype(np.int64) if whole else matrix)

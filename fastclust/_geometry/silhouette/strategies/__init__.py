@@ -1,0 +1,23 @@
+"""The ways to compute silhouettes. Each file has `plan(space, labelings, request)`."""
+
+from fastclust._geometry.silhouette.plan import Strategy
+from fastclust._geometry.silhouette.strategies import (
+    closed_form,
+    columns,
+    estimate,
+    precomputed,
+    pruned,
+    shared,
+    sweep,
+)
+
+# They are asked in this order, so those that must read X to make a plan come last.
+STRATEGIES: dict[str, Strategy] = {
+    "precomputed": precomputed.plan,
+    "closed_form": closed_form.plan,
+    "sweep": sweep.plan,
+    "columns": columns.plan,
+    "shared": shared.plan,
+    "estimate": estimate.plan,
+    "pruned": pruned.plan,
+}

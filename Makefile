@@ -35,4 +35,5 @@ stress: $(READY)
 	$(BIN)/python -m tests.stress random 10000
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m tests.stress random 10000
 	$(BIN)/python -m tests.stress threads 10000
+	$(BIN)/python -m tests.stress estimates 200
 	$(BIN)/python -m tests.stress huge

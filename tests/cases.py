@@ -7,6 +7,9 @@ SHAPES = (
     "scattered", "random_labels", "giant", "mixed_sizes",
 )  # fmt: skip
 
+# One of each kind: Euclidean, its square, an angle, whitened, on the tiles, and scikit-learn's.
+METRICS = ("euclidean", "sqeuclidean", "correlation", "mahalanobis", "cityblock", "canberra")
+
 B = 1.1 * np.array(
     [[0, 0], [1, 0.25], [0.5, 1], [4, 4], [5, 4.5], [4.25, 5.5], [9, 0], [10, 1], [9.5, -0.75]]
 )

@@ -72,25 +72,27 @@ def dispersion(X, labels):
     }
 
 
-def dunn(X, labels):
-    matrix, same = distances(X), np.equal.outer(labels, labels)
+def dunn(X, labels, metric="euclidean"):
+    matrix, same = distances(X, metric), np.equal.outer(labels, labels)
     separation, diameter = matrix[~same].min(), matrix[same].max()
     return separation / diameter if diameter else math.inf if separation else 0.0
 
 
-def dbcv(X, labels):
+def dbcv(X, labels, metric="euclidean"):
     """By Kruskal's algorithm, with core distances in logarithms."""
     order = np.lexsort(np.asarray(X).T[::-1])
+    order = order[np.asarray(labels)[order] != -1]
+    n_rows = len(X)
     X, labels = np.asarray(X, np.float64)[order], np.asarray(labels)[order]
-    matrix, cores = distances(X), np.zeros(len(X))
-    clusters = [np.flatnonzero(labels == name) for name in set(labels.tolist()) - {-1}]
+    matrix, cores = distances(X, metric), np.zeros(len(X))
+    clusters = [np.flatnonzero(labels == name) for name in set(labels.tolist())]
     clusters = [rows for rows in clusters if len(rows) > 1]
     for rows in clusters:
         for i in rows:
-            others = matrix[i, rows[rows != i]]
-            if others.all():
+            others = matrix[i, rows[matrix[i, rows] > 0]]
+            if len(others):
                 log_sum = np.logaddexp.reduce(-X.shape[1] * np.log(others / others.min()))
-                cores[i] = others.min() * math.exp((math.log(len(others)) - log_sum) / X.shape[1])
+                cores[i] = others.min() * math.exp((math.log(len(rows) - 1) - log_sum) / X.shape[1])
     reach = np.maximum(matrix, np.maximum.outer(cores, cores))
 
     interiors, sparseness = [], []
@@ -109,7 +111,7 @@ def dbcv(X, labels):
     for rows, own, inside in zip(clusters, interiors, sparseness, strict=True):
         apart = min(reach[np.ix_(own, other)].min() for other in interiors if other is not own)
         total += len(rows) * (apart - inside) / (max(apart, inside) or 1)
-    return total / len(X)
+    return total / n_rows
 
 
 def expected_information(row_sizes, column_sizes):

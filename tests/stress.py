@@ -1,4 +1,4 @@
-"""Long runs: python -m tests.stress random COUNT | threads COUNT | huge."""
+"""Long runs: python -m tests.stress random COUNT | threads COUNT | estimates SEEDS | huge."""
 
 import gc
 import sys
@@ -11,7 +11,7 @@ import psutil
 from numpy.testing import assert_allclose
 
 import fastclust as fc
-from tests import cases, properties
+from tests import cases, intervals, properties
 
 
 def random(count):
@@ -51,6 +51,16 @@ def threads(count):
     return f"{count:,} calls: {sizes[1] - sizes[0]:+.1f} MiB, {len(own)} kept threads"
 
 
+def estimates(n_seeds):
+    """At least 92% of each kind of interval hold, and most runs are estimates."""
+    for case in intervals.CASES:
+        shares = intervals.coverage(*case, n_rows=20_000, n_seeds=n_seeds)
+        print(case, shares, flush=True)
+        assert shares.estimates > 0.5
+        assert min(shares.score, shares.macro_score, shares.clusters) >= 0.92
+    return f"the intervals held over {n_seeds} seeds"
+
+
 def huge():
     """More than 2**31 elements in a label array, then in X. Needs about 12 GB."""
     a = np.tile(np.array([0, 0, 1, 2], np.int8), 2**29 + 1)
@@ -81,5 +91,5 @@ def huge():
 
 if __name__ == "__main__":
     warnings.simplefilter("error")
-    run = {"random": random, "threads": threads, "huge": huge}[sys.argv[1]]
+    run = {"random": random, "threads": threads, "estimates": estimates, "huge": huge}[sys.argv[1]]
     print(run(*map(int, sys.argv[2:])))

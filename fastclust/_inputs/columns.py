@@ -99,9 +99,10 @@ def _head(column: Any) -> Any:
 
 
 def _is_one_hot(labelings: list[Labeling]) -> bool:
+    """A nested list may hold the table either way round."""
     if len(set(map(len, labelings))) > 1:
         return False
     if not all(set(labeling.names[:3].tolist()) <= {0, 1} for labeling in labelings):
         return False
-    ones = sum(labeling.names.astype(np.int32)[labeling.codes] for labeling in labelings)
-    return bool(np.all(ones == 1))
+    ones = np.stack([labeling.names.astype(np.bool_)[labeling.codes] for labeling in labelings])
+    return bool((ones.sum(axis=int(len(ones) > ones.shape[1])) == 1).all())

@@ -15,7 +15,7 @@ LONG_INTEGER = 2.0**53
 
 def as_array(X: Any) -> Array:
     """Keeps the dtype and order of X. Long integers that share no dtype stay Python objects."""
-    if type(X) is np.ndarray:
+    if type(X) is np.ndarray and X.dtype.kind != "V":
         return _numeric(X, "X")
     if (frame := as_frame(X)) is not None:
         return _from_frame(frame)

@@ -55,9 +55,8 @@ def check_jobs(n_jobs: Any) -> Any:
 
 def check_same_length(*lengths: int) -> None:
     if len(set(lengths)) > 1:
-        raise ValueError(
-            f"Found input variables with inconsistent numbers of samples: {list(lengths)}"
-        )
+        shown = list(dict.fromkeys(lengths))
+        raise ValueError(f"Found input variables with inconsistent numbers of samples: {shown}")
 
 
 def check_random_state(random_state: Any) -> None:

@@ -43,6 +43,8 @@ class DaskRows(Rows):
     is_local = False
 
     def __init__(self, collection: Any, dtype: Any, as_array: Step) -> None:
+        # A cluster drops persisted chunks once nothing refers to their collection.
+        self._collection = collection
         self._chunks = dask.chunks_of(collection)
         self._edges = dask.edges_of(collection, self._chunks)
         self._as_array = as_array

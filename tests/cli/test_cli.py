@@ -19,6 +19,7 @@ from sklearn.datasets import make_blobs
 
 import fastclust as fc
 from fastclust._cli import commands, output
+from fastclust._geometry.silhouette.strategies import STRATEGIES
 from fastclust._readers import data
 
 X, LABELS = make_blobs(300, centers=9 * np.eye(3), random_state=0)
@@ -161,7 +162,6 @@ def test_labels_out_from_parquet(cli, target):
         ("score none.csv --labels k3", "no file none.csv"),
         ("score . --labels k3", "directory"),
         ("score t.csv --labels k9", "no column 'k9'"),
-        ("score t.csv", "--labels"),
         (f"{SCORE} --scores ari", "--truth"),
         (f"{SCORE} --scores fame", "'silhouette'"),
         (f"{SCORE} --metric near", "'euclidean'"),
@@ -176,11 +176,33 @@ def test_labels_out_from_parquet(cli, target):
 )
 def test_bad_input_is_one_line(cli, command, cause):
     before, run = cli.read("t.csv"), cli(command)
-    assert run.code in (1, 2)
+    assert run.code == 1
     assert not run.out
     assert run.err.splitlines()[-1].startswith("error: ")
     assert cause in run.err.splitlines()[-1]
     assert cli.read("t.csv") == before
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("score t.csv", "--labels"),
+        (f"{SCORE} --colour red", "--colour"),
+        (f"{SCORE} --seed many", "--seed"),
+        ("cluster t.csv", "cluster"),
+    ],
+)
+def test_bad_usage_has_its_own_exit_code(cli, command, cause):
+    run = cli(command)
+    assert (run.code, run.out) == (2, "")
+    assert cause in run.err
+
+
+def test_long_integers_keep_their_digits(cli):
+    times = LABELS * 300 + np.arange(300) % 100
+    FRAME.assign(a=times + 17 * 10**17).to_parquet("t.parquet")
+    found = cli.json("score t.parquet --labels k3 --columns a,b --scores wk")[0]["wk"]
+    assert_allclose(found, fc.within_cluster_dispersion(np.c_[times, X[:, 1]], LABELS))
 
 
 @pytest.mark.parametrize(
@@ -193,11 +215,12 @@ def test_damaged_files(cli, start):
 
 
 def test_too_much_work_is_refused(cli, monkeypatch):
-    monkeypatch.setattr(commands, "_MOST_SECONDS", 1e-6)
+    pd.concat([FRAME] * 60).to_csv("t.csv", index=False)
+    monkeypatch.setattr(commands, "_MOST_SECONDS", 0.03)
     assert re.search(r"--tol.*--force", cli(SCORE).err)
-    assert [cli(f"{SCORE} {way}").code for way in ("--force", "--tol 0.1", "--metric cosine")] == [
-        0
-    ] * 3
+    assert re.search(r"dunn.*Drop it.*--force", cli(f"{SCORE} --scores dunn").err)
+    for way in ("--force", "--tol 0.1", "--metric cosine"):
+        assert cli(f"{SCORE} {way}").code == 0
 
 
 def test_a_failed_write_keeps_the_old_file(cli, tmp_path):
@@ -256,7 +279,7 @@ def test_the_report_loads_in_chromium(cli, tmp_path, command, n_plots, text):
 
 def test_streamed_manhattan_sorts_columns(cli, monkeypatch):
     monkeypatch.setattr(data, "_KEPT_VALUES", 0)
-    monkeypatch.delattr("fastclust._geometry.silhouette.sweep.widths")
+    monkeypatch.delitem(STRATEGIES, "sweep")
     pd.concat([FRAME] * 20).to_parquet("t.parquet", index=False)
     found = cli.json("score t.parquet --labels k3 --exclude k2 --metric manhattan")[0]["silhouette"]
     assert_allclose(

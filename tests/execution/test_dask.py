@@ -14,6 +14,7 @@ from numpy.testing import assert_allclose
 
 import fastclust as fc
 from tests import cases
+from tests.execution.test_shuffles import assert_one_answer
 from tests.properties import DISPERSION_FUNCTIONS, LABEL_FUNCTIONS
 
 # Dask leaves sockets to the garbage collector when a worker dies.
@@ -57,6 +58,11 @@ def test_dataframes_and_unknown_chunks(client):
     expected = fc.silhouette(local[features], local.a)
     assert_allclose(found.samples, expected.samples, 0, 1e-9)
     assert (found.neighbors == expected.neighbors).all()
+
+
+@pytest.mark.parametrize("layout", ["merged", "shuffled", "shuffled array"])
+def test_shuffles_on_a_cluster(client, layout):
+    assert_one_answer(layout, 0)
 
 
 def test_plain_functions_gather_nothing(monkeypatch):

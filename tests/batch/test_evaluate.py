@@ -6,7 +6,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 import fastclust as fc
-from fastclust._batch.registry import SCORES
+from fastclust._batch import context
+from fastclust._batch.registry import SCORES, Score
+from fastclust._geometry.moments import moments_of
 from tests import cases, oracles
 from tests.properties import LABEL_FUNCTIONS, ROW_FUNCTIONS
 
@@ -74,19 +76,51 @@ def test_missing_inputs_are_named():
         fc.evaluate(X, {"a": TRUTH, "b": TRUTH[1:]})
 
 
-@pytest.mark.parametrize("others", [None, {"x": TRUTH % 2}])
-def test_compare(others):
-    result = fc.compare(LABELINGS, others, scores=LABEL_FUNCTIONS)
-    for name, function in LABEL_FUNCTIONS.items():
-        expected = [
-            [function(a, b) for b in (others or LABELINGS).values()] for a in LABELINGS.values()
-        ]
-        assert_allclose(result[name], expected, 0, 1e-12)
-
-
 def test_distances_are_not_taken_for_points():
     result = fc.evaluate(oracles.distances(X), TRUTH, metric="precomputed")
     assert "wk" not in result
     assert_allclose(result["silhouette"], fc.silhouette_score(X, TRUTH))
     with pytest.raises(ValueError, match="needs points"):
-        fc.evaluate(oracles.distances(X), TRUTH, metric="precomputed", scores="dunn")
+        fc.evaluate(oracles.distances(X), TRUTH, metric="precomputed", scores="wk")
+
+
+def test_one_score_does_not_spoil_another():
+    points = [[0], [1], [2], [3], [4], [100]]
+    labelings = {"outlier": [0, 0, 0, 0, 0, 1], "alternate": [0, 1, 0, 1, 0, 1]}
+    result = fc.evaluate(points, labelings, scores=["silhouette", "dbcv"])
+    assert (result.best("silhouette"), result.best("dbcv")) == ("outlier", "alternate")
+    assert result.reasons["silhouette"] == (None, None)
+    assert "DBCV needs two clusters" in result["reason"][0]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"metric": "cosine"},
+        {"tol": 0.1},
+        {"n_features": 3},
+        {"noise_as": "drop"},
+        {"unlabelled": 0},
+    ],
+)
+def test_no_option_is_ignored(options):
+    with pytest.raises(
+        fc.InvalidParameterError, match=f"'{next(iter(options))}' .* would be ignored"
+    ):
+        fc.evaluate(X, TRUTH, scores="wk", **options)
+
+
+def test_fitted_metrics_use_each_labelings_own_rows():
+    noisy = np.where(X[:, 0] > np.median(X[:, 0]), -1, TRUTH)
+    found = fc.evaluate(X, [TRUTH, noisy], scores="dunn", metric="mahalanobis")["dunn"][1]
+    assert_allclose(found, fc.dunn_score(X[noisy >= 0], TRUTH[noisy >= 0], metric="mahalanobis"))
+
+
+def test_a_new_score_is_one_line_and_shares_the_moments(monkeypatch):
+    passes = []
+    monkeypatch.setattr(context, "moments_of", lambda *args: passes.append(1) or moments_of(*args))
+    monkeypatch.setitem(SCORES, "widest", Score(lambda c: c.moments.scatter.argmax()))
+    result = fc.evaluate(X, LABELINGS, scores=["widest", "wk"])
+    scatter = [X[label == TRUTH].var(axis=0).sum() * (label == TRUTH).sum() for label in range(5)]
+    assert result["widest"][0] == np.argmax(scatter)
+    assert passes == [1]

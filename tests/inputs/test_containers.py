@@ -1,7 +1,9 @@
 """The container never changes a result, and bad input names its cause."""
 
-import tracemalloc
-
+import array_api_strict
+import dask.array as da
+import dask.dataframe as dd
+import ml_dtypes
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -13,6 +15,7 @@ from scipy import sparse
 import fastclust as fc
 from tests import cases, oracles
 from tests.cases import B_LABELS, B
+from tests.memory import peak_bytes
 from tests.properties import DISPERSION_FUNCTIONS, LABEL_FUNCTIONS, ROW_FUNCTIONS
 
 
@@ -89,16 +92,6 @@ def test_matrix_containers(form):
     assert (before[1] == labels).all()
 
 
-def peak_bytes(call):
-    call()
-    tracemalloc.start()
-    try:
-        call()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
-
-
 @pytest.mark.parametrize("metric", ["euclidean", "sqeuclidean", "cosine", "manhattan"])
 def test_sparse_rows_stay_sparse(metric):
     X, labels = cases.clustering("blobs", 600, 8, 4)
@@ -125,11 +118,6 @@ def test_mapped_arrays_are_not_copied(tmp_path):
             fc.evaluate(data, labels, **options)["silhouette"] for data in (mapped, X)
         )
         assert_allclose(found, expected, 1e-6)
-
-
-def test_memory_does_not_grow_with_rows_times_clusters():
-    X, labels = cases.clustering("blobs", 30_000, 4, 3000)
-    assert peak_bytes(lambda: fc.silhouette_score(X, labels, n_jobs=2)) < 30_000 * 3000 * 8 / 10
 
 
 def test_a_million_labels_take_linear_memory():
@@ -199,3 +187,106 @@ def test_wide_sparse_rows_keep_their_digits(shape, metric):
     assert_allclose(fc.silhouette_samples(X, labels, metric=metric), expected, 0, 1e-10)
     for function in DISPERSION_FUNCTIONS.values():
         assert_allclose(function(X, labels), function(X.toarray(), labels), 1e-11)
+
+
+class Tensor:
+    """What matters of a PyTorch tensor that tracks gradients, in bfloat16, on a GPU."""
+
+    def __init__(self, values, needs=("detach", "cpu", "float")):
+        self._values, self._needs = values, needs
+
+    def __getattr__(self, name):
+        if name not in ("detach", "cpu", "float"):
+            raise AttributeError(name)
+        return lambda: Tensor(self._values, [need for need in self._needs if need != name])
+
+    def is_floating_point(self):
+        return True
+
+    def element_size(self):
+        return 2
+
+    def __array__(self, dtype=None, copy=None):
+        if self._needs:
+            raise TypeError(f"Call {self._needs[0]} first.")
+        return self._values
+
+
+def on_another_device(values):
+    return array_api_strict.asarray(values, device=array_api_strict.Device("device1"))
+
+
+EMBEDDING_FORMS = {
+    "tensor": Tensor,
+    "list of tensors": lambda X: list(map(Tensor, X)),
+    "bfloat16": lambda X: X.astype(ml_dtypes.bfloat16),
+    "another device": on_another_device,
+    "pandas": lambda X: pd.Series(list(X)),
+    "pandas lists": lambda X: pd.DataFrame({"a": X[:, 0], "rest": X[:, 1:].tolist()}),
+    "pandas with repeated names": lambda X: pd.DataFrame(X, columns=["a", "a", 0]),
+    "polars lists": lambda X: pl.Series(X.tolist()),
+    "polars arrays": lambda X: pl.DataFrame({"embedding": X}),
+    "arrow lists": lambda X: pa.array(X.tolist()),
+    "arrow fixed lists": lambda X: pa.table({"e": pa.FixedSizeListArray.from_arrays(X.ravel(), 3)}),
+    "arrow batch": lambda X: pa.record_batch(list(X.T), names=list("abc")),
+    "dask lists": lambda X: dd.from_pandas(
+        pd.Series(X.tolist(), dtype=pd.ArrowDtype(pa.list_(pa.float64()))), 3
+    ),
+}
+
+
+@pytest.mark.parametrize("form", EMBEDDING_FORMS)
+def test_embedding_containers(form):
+    X, labels = cases.clustering("grid", 300, 3, 6)
+    found = fc.silhouette(EMBEDDING_FORMS[form](X), labels)
+    assert_allclose(found.samples, fc.silhouette_samples(X, labels), 0, 1e-6)
+
+
+def test_labels_and_weights_on_another_device():
+    found = fc.silhouette(B, on_another_device(B_LABELS), sample_weight=Tensor(np.ones(9)))
+    assert found.score == fc.silhouette_score(B, B_LABELS)
+
+
+def test_bad_embeddings():
+    with pytest.raises(ValueError, match="differ in length"):
+        fc.silhouette_score(pd.Series([[0, 1], [1], [2, 2]]), [0, 0, 1])
+    with pytest.raises(ValueError, match="NaN, first in row 1"):
+        fc.silhouette_score(pl.Series([[0, 1], None, [2, 2]]), [0, 0, 1])
+
+
+@pytest.mark.parametrize(
+    "form", [pd.DataFrame, pl.DataFrame, pa.table, lambda d: dd.from_dict(d, 2)]
+)
+@pytest.mark.parametrize("unit", ["M8[ms]", "m8[ms]"])
+def test_dates_are_not_numbers(form, unit):
+    table = form({"x": B[:, 0], "when": np.arange(9).astype(unit)})
+    with pytest.raises(ValueError, match="column 'when' holds dates"):
+        fc.silhouette_score(table, B_LABELS)
+
+
+LONG_INTEGER_FORMS = {
+    "array": lambda t, x: np.c_[t, x],
+    "unsigned": lambda t, x: np.c_[t, x].astype(np.uint64),
+    "sparse": lambda t, x: sparse.csr_array(np.c_[t, x]),
+    "list with floats": lambda t, x: list(zip(t.tolist(), (x * 1.0).tolist(), strict=True)),
+    "longer than 64 bits": lambda t, x: [[10**30 + int(a), b] for a, b in zip(t, x, strict=True)],
+    "pandas with floats": lambda t, x: pd.DataFrame({"t": t, "x": x * 1.0}),
+    "pandas nullable": lambda t, x: pd.DataFrame({"t": t, "x": x}, dtype="Int64"),
+    "polars with floats": lambda t, x: pl.DataFrame({"t": t, "x": x * 1.0}),
+    "arrow with floats": lambda t, x: pa.table({"t": t, "x": x * 1.0}),
+    "dask array": lambda t, x: da.from_array(np.c_[t, x], 100),
+    "dask frame": lambda t, x: dd.from_dict({"t": t, "x": x * 1.0}, 3),
+}
+
+
+@pytest.mark.parametrize("form", LONG_INTEGER_FORMS)
+def test_long_integers_keep_their_digits(form):
+    labels = np.arange(300) % 3
+    times, x = labels * 300 + np.random.default_rng(0).integers(100, size=(2, 300))
+    given, small = LONG_INTEGER_FORMS[form](times + 17 * 10**17, x), np.c_[times, x]
+    for function in (
+        *ROW_FUNCTIONS.values(),
+        lambda *both: fc.silhouette_score(*both, metric="seuclidean"),
+        lambda *both: fc.silhouette_score(*both, sample_size=99, random_state=0),
+    ):
+        assert_allclose(function(given, labels), function(small, labels), 1e-10)

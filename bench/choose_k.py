@@ -1,67 +1,106 @@
-"""How often each method finds k: python -m bench.choose_k FOLDER [N_INIT] [SEED].
+"""How often the default calls find k: python -m bench.choose_k [FOLDER].
 
-The folder holds NAME.data.gz and NAME.labels0.gz for each set, where the label 0 is noise, as in
-Gagolewski's clustering benchmarks. Sets with no clusters are generated.
+The folder holds NAME.data.gz and NAME.labelsN.gz for each set, where the label 0 is noise, as in
+Gagolewski's clustering benchmarks. Any of a set's labelings is right. Other sets are generated.
 """
 
-import itertools
-import math
 import sys
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial import KDTree
+from sklearn import cluster
 
 import fastclust as fc
+from bench import generated, peers
 from bench.report import markdown_table
-from fastclust._selection.clusterers.kmeans import N_INIT
+
+# Their columns are in different units.
+STANDARDIZED = {"ecoli", "glass", "ionosphere", "sonar", "statlog", "wdbc", "wine", "yeast"}
+# The thresholds were set on seeds 0 to 2.
+FRESH_SEED = 10
+LARGE = ((20_000, 2), (20_000, 50), (100_000, 1), (100_000, 8), (5000, 400))
 
 
 def labelled_sets(folder):
     for path in sorted(Path(folder).glob("*.data.gz")):
-        name, X = path.name.removesuffix(".data.gz"), np.loadtxt(path, ndmin=2)
-        labels, deviations = np.loadtxt(path.with_name(f"{name}.labels0.gz")), X.std(axis=0)
-        if deviations.max() > 100 * deviations.min() > 0:  # its columns are in different units
-            X = X / deviations
-        yield name, X, len(set(labels) - {0})
+        name = path.name.removesuffix(".data.gz")
+        X = np.loadtxt(path, ndmin=2)
+        if name in STANDARDIZED:
+            X = (X - X.mean(axis=0)) / X.std(axis=0)
+        files = sorted(path.parent.glob(f"{name}.labels*.gz"))
+        yield name, X, [np.loadtxt(file, int) - 1 for file in files]
 
 
-def plain_sets(seed):
-    random = np.random.default_rng([seed, 1])
-    for n, d, _ in itertools.product((200, 1000, 5000), (2, 3, 5, 10, 20), range(2)):
-        yield "uniform", random.random((n, d))
-        yield "Gaussian", random.standard_normal((n, d))
-        yield "tilted Gaussian", random.standard_normal((n, d)) @ random.standard_normal((d, d))
+def generated_sets():
+    return [(name, X, [labels]) for name, X, labels in generated.clustered(FRESH_SEED)]
 
 
-def picks(X, true_k, **options):
-    ks = range(1, max(10, math.ceil(1.5 * true_k)) + 1)
-    selection, rules = fc.select_k(X, ks, **options), dict(fc.gap_statistic(X, ks, **options).picks)
-    del rules["auto"]  # it is the pick named "gap"
-    return {"select_k": selection.k, **selection.picks, **rules}
+def clusterless_sets(sizes=generated.SIZES):
+    sets = generated.clusterless(FRESH_SEED, sizes)
+    return ((f"{kind} {X.shape}", X, [np.zeros(len(X), int)]) for kind, X in sets)
 
 
-def main(folder, n_init=N_INIT, seed=0):
-    options = {"n_init": int(n_init), "random_state": int(seed)}
-    labelled = [(name, k, picks(X, k, **options)) for name, X, k in labelled_sets(folder)]
-    plain = [(name, 1, picks(X, 1, **options)) for name, X in plain_sets(int(seed))]
-    print(
-        markdown_table([{"set": name, "k": k, **found} for name, k, found in labelled]), end="\n\n"
-    )
-    groups = {"labelled": labelled} | {
-        name: [s for s in plain if s[0] == name] for name, *_ in plain
-    }
-    print(
-        markdown_table(
-            [
-                {"method": method}
-                | {
-                    f"{name} ({len(sets)})": sum((found[method] or 1) == k for _, k, found in sets)
-                    for name, sets in groups.items()
-                }
-                for method in plain[0][2]
-            ]
-        )
-    )
+def hdbscan(X):
+    """Noise goes to the nearest cluster, which raises its ARI."""
+    size = max(10, len(X) // 100)
+    labels = cluster.HDBSCAN(min_cluster_size=size, min_samples=10, copy=True).fit_predict(X)
+    is_kept = labels >= 0
+    return labels[is_kept][KDTree(X[is_kept]).query(X)[1]] if is_kept.any() else 0 * labels
+
+
+METHODS = {
+    "select_k": lambda X: fc.select_k(X, random_state=0).labels,
+    "HDBSCAN": hdbscan,
+    "silhouette loop": lambda X: peers.silhouette_loop(X, fc.silhouette_score),
+}
+
+
+def judged(labels, truths):
+    """Whether k is right, and the best ARI. Stray rows count as one more cluster in that."""
+    counts = [len(set(truth.tolist()) - {-1}) for truth in truths]
+    aris = [fc.adjusted_rand_score(truth[truth >= 0], labels[truth >= 0]) for truth in truths]
+    return len(set(labels.tolist()) - {-1}) in counts, max(aris)
+
+
+def record(title, sets, methods=METHODS):
+    results = {name: [] for name in METHODS}
+    for _, X, truths in sets:
+        for name in methods:
+            results[name].append(judged(METHODS[name](X), truths))
+    cells = {"sets": f"{title} ({len(results['select_k'])})"}
+    for name, found in results.items():
+        n_right, ari = np.sum(found, axis=0) if found else (0, 0)
+        shown = f"{n_right:.0f}" + f", ARI {ari / max(1, len(found)):.2f}" * ("no" not in title)
+        cells[name] = shown if found else ""
+    return cells
+
+
+def steadiness(sets):
+    """For each strength: how often k is right, and how often ten seeds agree on it."""
+    found = {"clear": [], "weak": [], "none": []}
+    for _, X, truths in sets:
+        results = [fc.select_k(X, random_state=seed) for seed in range(10)]
+        is_steady = len({result.k for result in results}) == 1
+        found[results[0].strength].append((judged(results[0].labels, truths)[0], is_steady))
+    return [
+        {"strength": name, "sets": len(rows)}
+        | dict(zip(("right k", "ten seeds agree"), map(sum, zip(*rows, strict=True)), strict=True))
+        for name, rows in found.items()
+        if rows
+    ]
+
+
+def main(folder=None):
+    labelled = list(labelled_sets(folder)) if folder else []
+    records = [record("labelled", labelled)] if labelled else []
+    records += [
+        record("generated", generated_sets()),
+        record("no clusters", clusterless_sets()),
+        record("large, no clusters", clusterless_sets(LARGE), ["select_k"]),
+    ]
+    print(markdown_table(records), end="\n\n", flush=True)
+    print(markdown_table(steadiness(labelled or generated_sets())))
 
 
 if __name__ == "__main__":

@@ -64,3 +64,16 @@ def gap_loop(package, X, n_refs, n_init):
     return np.mean(
         [log_wks(random.uniform(low, high, X.shape)) for _ in range(n_refs)], 0
     ) - log_wks(X)
+
+
+def silhouette_loop(X, silhouette_score):
+    """The usual recipe: the k-means labels, for k from 2 to 10, with the best silhouette."""
+    from sklearn.cluster import KMeans
+
+    def silhouette(labels):
+        if labels.min() == labels.max():
+            return -1
+        return silhouette_score(X, labels, sample_size=10_000, random_state=0)
+
+    fits = (KMeans(k, n_init=1, random_state=0).fit_predict(X) for k in range(2, 11))
+    return max(fits, key=silhouette)

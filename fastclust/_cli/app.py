@@ -11,7 +11,7 @@ from fastclust._cli.options import Format, Output
 from fastclust._cli.output import BAD_INPUT, BAD_USAGE, INPUT_ERRORS, complain
 from fastclust._extras import require
 from fastclust._readers.options import Features, Reading
-from fastclust._selection.select import METHODS
+from fastclust._selection.vote import METHODS
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -134,8 +134,14 @@ def compare(
 def select_k(
     files: Files,
     k_min: Annotated[int, _option("The least k to try.", min=1)] = 1,
-    k_max: Annotated[int, _option("The greatest k to try.", min=1, max=10_000)] = 10,
-    methods: Annotated[list[str] | None, _option(f"Any of: {', '.join(METHODS)}.", "A,B")] = None,
+    k_max: Annotated[
+        int | None,
+        _option("The greatest k to try. By default, as the data needs.", min=1, max=10_000),
+    ] = None,
+    metric: Annotated[str, _option("The distance between rows, such as cosine.")] = "euclidean",
+    methods: Annotated[
+        list[str] | None, _option(f"Let these vote: {', '.join(METHODS)}.", "A,B")
+    ] = None,
     standardize: Annotated[
         bool | None,
         _option(
@@ -162,7 +168,7 @@ def select_k(
 ) -> None:
     """Recommend a number of clusters."""
     commands = _commands()
-    search = commands.Search(range(k_min, k_max + 1), methods or [], tol, seed, jobs, force)
+    search = commands.Search(k_min, k_max, metric.lower(), methods or [], tol, seed, jobs, force)
     reading = Reading(sep, decimal, encoding, skip_rows, header, sheet)
     features = Features(columns or [], exclude or [], standardize)
     commands.select_k(files, search, reading, features, Output(style, report), labels_out)

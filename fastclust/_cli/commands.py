@@ -1,10 +1,11 @@
 """What each command does."""
 
+import contextlib
 import dataclasses
 import itertools
 import math
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import fastclust
@@ -23,10 +24,12 @@ from fastclust._cli.output import (
 )
 from fastclust._readers.data import Data, expanded, label_file
 from fastclust._readers.options import Features, Reading
-from fastclust._selection.select import METHODS
 
 # Three hours of one core: an exact silhouette of about 4 million rows of 50 columns.
 _MOST_SECONDS = 10_800.0
+# The least end of the range where only --k-min is given.
+_K_MAX = 10
+_AS_GIVEN = ("cosine", "correlation", "haversine", "precomputed")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,7 +48,9 @@ class Scoring:
 
 @dataclasses.dataclass(frozen=True)
 class Search:
-    k_values: range
+    k_min: int
+    k_max: int | None
+    metric: str
     methods: list[str]
     tol: float | None
     seed: int
@@ -102,7 +107,7 @@ def _scored(data: Data, scoring: Scoring, scores: list[str], features: Features)
     if any(SCORES[name].needs_rows for name in scores):
         data.choose_features(features)
     rows, labelings = data.finish()
-    try:
+    with _naming_remedies():
         result = fastclust.evaluate(
             data.standardized(rows) if rows and features.standardize else rows,
             dict(zip(names, labelings, strict=False)),
@@ -117,9 +122,6 @@ def _scored(data: Data, scoring: Scoring, scores: list[str], features: Features)
             n_jobs=scoring.jobs,
             progress=sys.stderr.isatty(),
         )
-    except fastclust.TooSlowError as error:
-        remedy = "Estimate it with --tol 0.001" if "tol" in SCORES[error.score].takes else "Drop it"
-        raise ValueError(f"{error} {remedy}, or insist with --force.") from None
     return _records(result)
 
 
@@ -161,25 +163,33 @@ def select_k(
     output: Output,
     labels_path: Path | None,
 ) -> None:
-    files, methods = expanded(patterns), _words(search.methods) or list(METHODS)
+    files = expanded(patterns)
     check_targets([output.report, labels_path], files)
     labels_out.check_format(labels_path)
-    if not search.k_values:
+    k_values = None
+    if search.k_max is not None or search.k_min > 1:
+        k_values = range(search.k_min, (search.k_max or max(_K_MAX, 2 * search.k_min)) + 1)
+    if k_values is not None and not k_values:
         raise ValueError("--k-min is greater than --k-max.")
     data = Data(files, reading, note, search.jobs)
     data.choose_features(features)
-    standardize = data.is_table if features.standardize is None else features.standardize
+    standardize = features.standardize
+    if standardize is None:  # shifting the columns would change angles, and spoil distances
+        standardize = data.is_table and search.metric not in _AS_GIVEN
     rows = data.finish()[0]
     assert rows is not None
-    result = fastclust.select_k(
-        data.standardized(rows) if standardize else rows,
-        search.k_values,
-        methods=methods,
-        tol=search.tol,
-        random_state=search.seed,
-        n_jobs=search.jobs,
-        progress=sys.stderr.isatty(),
-    )
+    with _naming_remedies():
+        result = fastclust.select_k(
+            data.standardized(rows) if standardize else rows,
+            k_values,
+            metric=search.metric,
+            methods=_words(search.methods) or None,
+            tol=search.tol,
+            max_seconds=None if search.force else _MOST_SECONDS,
+            random_state=search.seed,
+            n_jobs=search.jobs,
+            progress=sys.stderr.isatty(),
+        )
     records = _records(result.table)
     for record in records:
         record["picked_by"] = " ".join(name for name, k in result.picks.items() if k == record["k"])
@@ -191,6 +201,15 @@ def select_k(
         note(f"Wrote {labels_path}.")
     if output.report:
         report.write_selection(output.report, records, data, rows.whole(), result, standardize)
+
+
+@contextlib.contextmanager
+def _naming_remedies() -> Iterator[None]:
+    try:
+        yield
+    except fastclust.TooSlowError as error:
+        remedy = "Estimate it with --tol 0.001" if "tol" in SCORES[error.score].takes else "Drop it"
+        raise ValueError(f"{error} {remedy}, or insist with --force.") from None
 
 
 def _words(items: Iterable[str]) -> list[str]:

@@ -43,7 +43,9 @@ def in_one_order(inputs: Sequence[Any]) -> list[Any]:
             "same one. Pass columns of one Dask dataframe, or call .persist() on the dataframe "
             "before taking arrays or labels from it."
         )
-    arrays = require("dask", "dask").persist(*(inputs[index] for index in shuffled_arrays))
+    # Fusing would give the shuffle's tasks other names in each call, which a cluster confuses.
+    persist = require("dask", "dask").persist
+    arrays = persist(*(inputs[index] for index in shuffled_arrays), optimize_graph=False)
     for index, array in zip(shuffled_arrays, arrays, strict=True):
         settled[index] = array
     return settled

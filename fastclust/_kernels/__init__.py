@@ -19,12 +19,16 @@ if TYPE_CHECKING:
     from fastclust._kernels import kmeans as kmeans
     from fastclust._kernels import labels as labels
     from fastclust._kernels import matrix_sums as matrix_sums
+    from fastclust._kernels import modes as modes
     from fastclust._kernels import moments as moments
+    from fastclust._kernels import neighbors as neighbors
     from fastclust._kernels import pair_sums as pair_sums
     from fastclust._kernels import spanning_trees as spanning_trees
     from fastclust._kernels import sparse as sparse
     from fastclust._kernels import strata as strata
     from fastclust._kernels import strips as strips
+    from fastclust._kernels import tubes as tubes
+    from fastclust._kernels import ward as ward
     from fastclust._kernels import widths as widths
 else:
 

@@ -50,26 +50,44 @@ def packed(X: Array, dtype: Any) -> Points:
     return Points(panels, n_rows, n_columns)
 
 
-def fit(points: Points, draws: Array, tolerance: float, stop: Array) -> tuple[Array, float]:
-    """The labels and Wk of the best start. `draws` is uniform, by start, centre and trial.
+class Solution(NamedTuple):
+    labels: Array
+    centres: Array
+    wk: float
 
-    A start ends once its centres' summed squared movement is at most `tolerance`.
+
+def fit(
+    points: Points,
+    draws: Array,
+    tolerance: float,
+    stop: Array,
+    start: Array | None = None,
+    most_steps: int = _MOST_STEPS,
+) -> Solution:
+    """The best of several starts. `draws` is uniform, by start, centre and trial.
+
+    `start` gives the centres of one start more. A start ends once its centres' summed squared
+    movement is at most `tolerance`.
     """
-    n_clusters, (depth, width) = draws.shape[1], points.panels.shape
+    n_clusters = draws.shape[1]
+    depth, width = points.panels.shape
     n_halves = depth // points.n_columns
     by_row = aligned_empty((3 * n_halves + 2, width), points.dtype)
     state = _State(
-        by_row[:n_halves],
-        by_row[n_halves : 2 * n_halves],
-        np.empty(n_halves // 2),
-        by_row[-2:],
-        np.empty((n_clusters, points.n_columns), points.dtype),
-        np.empty((n_clusters, points.n_columns)),
-        np.empty(n_clusters),
+        labels=by_row[:n_halves],
+        closest=by_row[n_halves : 2 * n_halves],
+        potentials=np.empty(n_halves // 2),
+        lanes=by_row[-2:],
+        centres=np.empty((n_clusters, points.n_columns), points.dtype),
+        sums=np.empty((n_clusters, points.n_columns)),
+        counts=np.empty(n_clusters),
     )
+    if start is not None:
+        state.centres[:] = start
     labels = by_row[2 * n_halves : -2]
-    wk = _fit(points, draws, tolerance, stop, state, labels)
-    return labels.ravel()[: points.n_rows], wk
+    centres = np.empty_like(state.centres)
+    wk = _fit(points, draws, start is not None, tolerance, most_steps, stop, state, labels, centres)
+    return Solution(labels.ravel()[: points.n_rows].astype(np.int32), centres, wk)
 
 
 @helper
@@ -114,12 +132,14 @@ def _potential(points: Points, state: _State, centre: Array, adopt: bool) -> flo
 @helper
 def _drawn(points: Points, state: _State, draw: float) -> int:
     """A row, with odds in proportion to its squared distance from the seeds."""
-    width, rest = ROW_BYTES // state.closest.itemsize, draw * state.potentials[-1]
+    width = ROW_BYTES // state.closest.itemsize
+    rest = draw * state.potentials[-1]
     block = 0
     while block < len(state.potentials) - 1 and state.potentials[block] <= rest:
         block += 1
     rest -= state.potentials[block - 1] if block else 0.0
-    row, last = 2 * block * width, min(2 * (block + 1) * width, points.n_rows) - 1
+    row = 2 * block * width
+    last = min(row + 2 * width, points.n_rows) - 1
     while row < last and state.closest[row // width, row % width] <= rest:
         rest -= state.closest[row // width, row % width]
         row += 1
@@ -133,7 +153,8 @@ def _seed(points: Points, state: _State, draws: Array, stop: Array) -> None:
         for lane in range(width):  # spare lanes stay at distance 0
             state.closest[half, lane] = np.inf if half * width + lane < points.n_rows else 0.0
     for cluster in range(len(draws)):
-        centre, choice, best = state.centres[cluster], int(draws[0, 0] * points.n_rows), np.inf
+        centre = state.centres[cluster]
+        choice, best = int(draws[0, 0] * points.n_rows), np.inf
         n_trials = draws.shape[1] if cluster and not stop[0] else 0
         for trial in range(n_trials + 1):
             row = _drawn(points, state, draws[cluster, trial]) if trial < n_trials else choice
@@ -183,7 +204,8 @@ def _assign(points: Points, state: _State) -> None:
 @helper
 def _refill(points: Points, state: _State, cluster: int) -> None:
     """Give an empty cluster the row that lies farthest from its centre."""
-    width, choice, farthest = ROW_BYTES // state.labels.itemsize, -1, 0.0
+    width = ROW_BYTES // state.labels.itemsize
+    choice, farthest = -1, 0.0
     for row in range(points.n_rows):
         half, lane = row // width, row % width
         if state.closest[half, lane] > farthest and state.counts[int(state.labels[half, lane])] > 1:
@@ -196,7 +218,9 @@ def _refill(points: Points, state: _State, cluster: int) -> None:
 
 
 @helper
-def _converge(points: Points, state: _State, tolerance: float, stop: Array) -> float:
+def _converge(
+    points: Points, state: _State, tolerance: float, most_steps: int, stop: Array
+) -> float:
     """Run Lloyd's steps from the seeds, and return Wk."""
     for half in range(0, len(state.labels), 2):
         tile.store(state.labels, half, 0, tile.filled(tile.load_two_rows(state.lanes, 0, 0), -1.0))
@@ -205,7 +229,7 @@ def _converge(points: Points, state: _State, tolerance: float, stop: Array) -> f
         for j in range(points.n_columns):
             state.sums[cluster, j] = 0
     gain, settled = 0.0, False
-    for _ in range(_MOST_STEPS):
+    for _ in range(most_steps):
         _assign(points, state)
         movement = gain = 0.0
         for cluster in range(len(state.counts)):
@@ -221,7 +245,8 @@ def _converge(points: Points, state: _State, tolerance: float, stop: Array) -> f
         if settled or movement == 0 or stop[0]:
             break
         settled = movement <= tolerance  # one more step then assigns rows to the final centres
-    width, total = ROW_BYTES // state.labels.itemsize, 0.0
+    width = ROW_BYTES // state.labels.itemsize
+    total = 0.0
     for half in range(len(state.closest)):
         for lane in range(min(width, points.n_rows - half * width)):
             total += state.closest[half, lane]
@@ -230,16 +255,28 @@ def _converge(points: Points, state: _State, tolerance: float, stop: Array) -> f
 
 @kernel
 def _fit(
-    points: Points, draws: Array, tolerance: float, stop: Array, state: _State, labels: Buffer
+    points: Points,
+    draws: Array,
+    has_start: bool,
+    tolerance: float,
+    most_steps: int,
+    stop: Array,
+    state: _State,
+    labels: Buffer,
+    centres: Buffer,
 ) -> float:
     best = np.inf
-    for start in range(len(draws)):
-        _seed(points, state, draws[start], stop)
-        wk = _converge(points, state, tolerance, stop)
+    for start in range(-1 if has_start else 0, len(draws)):
+        if start >= 0:
+            _seed(points, state, draws[start], stop)
+        wk = _converge(points, state, tolerance, most_steps, stop)
         if wk < best:
             best = wk
             for half in range(0, len(labels), 2):
                 tile.store(labels, half, 0, tile.load_two_rows(state.labels, half, 0))
+            for cluster in range(len(centres)):
+                for j in range(points.n_columns):
+                    centres[cluster, j] = state.centres[cluster, j]
         if stop[0]:
             break
     return best

@@ -16,6 +16,14 @@ def steps_of(estimator: Any) -> list[Any]:
     return [*transformers, *steps_of(last)]
 
 
+def as_clusterer_sees(fitted: Any, X: Any) -> tuple[Any, Any]:
+    """X after every step before the clusterer, and the clusterer."""
+    *transformers, clusterer = steps_of(fitted)
+    for transformer in transformers:
+        X = transformer.transform(X)
+    return X, clusterer
+
+
 def metric_for(clusterer: Any, metric: Any) -> Any:
     """The metric to score its input with: "precomputed" if it takes distances."""
     affinity = getattr(clusterer, "affinity", None)

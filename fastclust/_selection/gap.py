@@ -129,6 +129,7 @@ def gap_statistic(
     ks = observations.checked_k_values(k_values)
     seed = parameters.draw_seed(random_state)
     clusterer = clusterer_for(estimator, n_init, seed)
+    parameters.check(clusterer.can_refit, "estimator", estimator, "able to fit the references")
     if metric_for(steps_of(estimator)[-1], "euclidean") == "precomputed":
         raise ValueError("The gap statistic needs points, and the estimator takes distances.")
     with running(parameters.check_jobs(n_jobs), progress):

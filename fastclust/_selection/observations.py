@@ -41,7 +41,9 @@ def observations_of(X: Any) -> Observations:
     """Centre X, and scale it so that its mean squared norm is 1."""
     given = rows_in_memory(X)
     if given.is_sparse:
-        raise ValueError("Choosing k needs dense X. Reduce its columns, as TruncatedSVD does.")
+        raise ValueError(
+            "The gap statistic needs dense X. Reduce its columns, as TruncatedSVD does."
+        )
     rows = near_origin(given).as_float64()
     scale = safe_scale(magnitude(rows))
     unit = rows.whole()

@@ -54,6 +54,6 @@ def reference_wks(
             for fit in clusterer.fit(data, k_values, stream=1 + reference)
         ]
 
-    if clusterer.is_thread_safe:
+    if clusterer.is_built_in:
         return np.array(map_long_tasks(wks, range(n_refs), "References"))
     return np.array(list(map(wks, tracked(range(n_refs), n_refs, "References"))))

@@ -1,78 +1,165 @@
 """What `select_k` returns."""
 
 import dataclasses
-from collections.abc import Mapping
-from typing import Any
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
-from fastclust._geometry.moments import dense
-from fastclust._inputs.matrix import rows_and_labeling
-from fastclust._inputs.parameters import check_choice
+import numpy as np
+
+from fastclust._docstrings import documented
+from fastclust._inputs.parameters import check, check_choice
 from fastclust._plot import clusters, curves
+from fastclust._selection import summary
 from fastclust._selection.gap import Gap
-from fastclust._selection.observations import principal_axes
 from fastclust._table import Table
 from fastclust._types import Array
+
+_RUNNERS_UP = 3
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Selection:
-    """The recommended k and its labels, each method's pick or None, and a table by k."""
+    """How many clusters there are, how sure that is, and the clusters themselves.
+
+    Attributes
+    ----------
+    k : int
+        The recommended number of clusters. 1 means that there are none.
+    strength : {"clear", "weak", "none"}
+        Whether every cluster is set apart by a significant gap or valley; or there are clusters,
+        but their number is in doubt; or there are none.
+    shape : {"compact", "connected"}
+        Whether the clusters gather about centres, or are dense regions of any shape.
+    labels : ndarray of shape (n_rows,)
+        Each row's cluster. -1 marks stray rows, which `k` does not count.
+    runners_up : tuple of int
+        Other good k, best first. With k = 1, the best ways to cut the data anyway.
+    summary : str
+        All of that in words, with any reason for doubt and what was sampled.
+    picks : dict of str to int or None
+        The k that each method would pick by itself.
+    table : Table
+        A row for each k that was tried: ``k``, ``wk``, each method's score, and for the gap
+        statistic ``gap`` and ``gap_se``. Scores that need two clusters are NaN at k = 1.
+    plot_kinds : list of str
+        What `plot` can draw, given the methods that ran.
+    """
 
     k: int
-    picks: Mapping[str, int | None]
+    strength: str
+    shape: str
     labels: Array
+    runners_up: tuple[int, ...]
+    summary: str
+    picks: Mapping[str, int | None]
     table: Table
-    _rising: tuple[str, ...]
+    _labelings: Mapping[int, Array]
     _gap: Gap | None
-    _unit: Array
-    _most: int
-    _is_kmeans: bool
-
-    @property
-    def summary(self) -> str:
-        """The recommendation in words, with any reason to doubt it."""
-        made = {name: k for name, k in self.picks.items() if k}
-        listed = ", ".join(f"{name} {k}" for name, k in made.items())
-        if self.picks.get("gap") == 1:
-            sentences = ["The gap statistic finds no clusters."]
-        elif not made:
-            sentences = ["No method finds clusters."]
-        elif len(set(made.values())) > 1:
-            sentences = [f"The methods disagree: {listed}."]
-        else:
-            sentences = [f"The methods agree: {listed}."]
-        if self._most == self.table["k"][-1]:
-            sentences.append(f"The rows allow no k above {self._most}.")
-        elif self.k == self.table["k"][-1]:
-            sentences.append("That is the largest k tried, so a larger one may be better.")
-        elif self._rising and self.picks.get("gap") != 1:
-            sentences.append(f"Still improving at the largest k tried: {', '.join(self._rising)}.")
-        return " ".join([f"Recommended k: {self.k}.", *sentences])
+    # The arguments of `clusters.draw`.
+    _picture: Mapping[str, Any]
 
     def __repr__(self) -> str:
         return f"Selection({self.summary})"
 
+    def labels_at(self, k: int) -> Array:
+        """The clustering for another k.
+
+        Parameters
+        ----------
+        k : int
+            Any in `table` or `runners_up`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Each row's cluster, or -1 for a stray row.
+        """
+        tried = ", ".join(map(str, self._labelings))
+        check(np.isscalar(k) and k in self._labelings, "k", k, f"one that was tried: {tried}")
+        return _widened(self._labelings[k])
+
     @property
     def plot_kinds(self) -> list[str]:
-        """What `plot` can draw, given the methods that ran."""
         scored = [name for name in self.picks if name in self.table]
         return ["clusters", "elbow", *scored, *["gap_diff"] * bool(self._gap)]
 
+    @documented
     def plot(self, kind: str = "elbow", ax: Any = None) -> Any:
-        """Draw one of `plot_kinds`. Returns the Axes."""
+        """Draw the clusters, or a method's curve.
+
+        Parameters
+        ----------
+        kind : str, default="elbow"
+            One of `plot_kinds`. "clusters" shows a sample of the rows, on two principal
+            components if X has more columns.
+        $ax
+
+        Returns
+        -------
+        $axes
+        """
         check_choice("kind", kind, self.plot_kinds)
         if kind == "clusters":
-            return self._plot_clusters(ax)
+            return clusters.draw(ax, **self._picture)
         if self._gap and kind in ("gap", "gap_diff"):
             return self._gap.plot(kind, ax)
         column = "wk" if kind == "elbow" else kind
         return curves.line(ax, self.table["k"], self.table[column], self.picks.get(kind), column)
 
-    def _plot_clusters(self, ax: Any) -> Any:
-        plane = (self._unit @ principal_axes(self._unit))[:, [0, min(1, self._unit.shape[1] - 1)]]
-        names = ["principal component 1", "principal component 2"]
-        rows, labeling = rows_and_labeling(plane, self.labels)
-        moments = dense.measure(rows, [labeling], 1.0)[0]
-        regions = self._is_kmeans and self._unit.shape[1] == 2
-        centres = moments.anchors + moments.offsets
-        return clusters.draw(ax, plane, labeling.codes, centres, names, regions=regions)
+
+class Findings(NamedTuple):
+    """What either way of choosing k hands over."""
+
+    k: int
+    strength: str
+    shape: str
+    runners_up: tuple[int, ...]
+    picks: Mapping[str, int | None]
+    columns: dict[str, Array]
+    labelings: Mapping[int, Array]
+    gap: Gap | None
+    remarks: list[str]
+    is_kmeans: bool
+
+
+def selection_of(found: Findings, picture: Mapping[str, Any]) -> Selection:
+    labels = _widened(found.labelings[found.k])
+    sentences = summary.opening(found.k, found.strength, found.shape, labels, found.runners_up)
+    columns = dict(found.columns)
+    if gap := found.gap:
+        beyond = np.full(len(columns["k"]) - len(gap.gap), np.nan)
+        columns["gap"] = np.append(gap.gap, beyond)
+        columns["gap_se"] = np.append(gap.standard_error, beyond)
+    return Selection(
+        k=found.k,
+        strength=found.strength,
+        shape=found.shape,
+        labels=labels,
+        runners_up=found.runners_up,
+        summary=" ".join(sentences + found.remarks),
+        picks=found.picks,
+        table=Table(columns),
+        _labelings=found.labelings,
+        _gap=gap,
+        _picture=picture,
+    )
+
+
+def runners_up(scores: Mapping[int, float], k: int, favoured: Iterable[int]) -> tuple[int, ...]:
+    """The favoured k, then the peaks of a score from the highest, then its other best values."""
+    ks = [each for each in sorted(scores) if not math.isnan(scores[each])]
+    values = np.array([-np.inf, *map(scores.__getitem__, ks), -np.inf])
+    is_peak = (values[1:-1] >= values[:-2]) & (values[1:-1] >= values[2:])
+    # A peak far down the curve is worth less than the best k's neighbours.
+    bonus = 0.1 * np.ptp(values[np.isfinite(values)]) if np.isfinite(values).any() else 0.0
+    ranked = np.argsort(-(values[1:-1] + bonus * is_peak), kind="stable")
+    candidates = dict.fromkeys([*favoured, *(ks[index] for index in ranked)])
+    return tuple(each for each in candidates if each not in (1, k))[:_RUNNERS_UP]
+
+
+def _widened(labels: Array) -> Array:
+    """A copy. Labels are held in narrow integers, which would surprise users' arithmetic."""
+    return labels.astype(
+        np.promote_types(labels.dtype, np.int32) if labels.dtype.kind == "i" else labels.dtype
+    )

@@ -14,7 +14,7 @@ from fastclust._geometry.dbcv.score import check_n_features
 from fastclust._geometry.silhouette.api import checked_request
 from fastclust._inputs import parameters
 from fastclust._inputs.noise import as_label_list
-from fastclust._selection.estimators import metric_for, steps_of
+from fastclust._selection.estimators import as_clusterer_sees, metric_for
 from fastclust._types import LabelOrLabels, LabelsLike, MatrixLike, MetricLike, RandomStateLike
 
 # Searches average scores and square them, which infinity would turn into NaN.
@@ -71,7 +71,7 @@ class Scorer:
         if not self._accept_sample_weight():
             given = sample_weight is not None
             parameters.refuse_unused(f"{self.name} has no weighted form", sample_weight=given)
-        X, clusterer = _as_clusterer_sees(estimator, X)
+        X, clusterer = as_clusterer_sees(estimator, X)
         metric = metric_for(clusterer, self.metric) if score.needs_rows else "euclidean"
         check_inputs([self.name], metric, has_rows=True, has_truth=y is not None)
         noise = as_label_list(self.noise, "noise")
@@ -94,14 +94,6 @@ class Scorer:
     def _accept_sample_weight(self) -> bool:
         """scikit-learn's searches ask this, and warn where a weighted fit is scored unweighted."""
         return "sample_weight" in SCORES[self.name].takes
-
-
-def _as_clusterer_sees(estimator: Any, X: Any) -> tuple[Any, Any]:
-    """X after every step before the clusterer, and the clusterer."""
-    *transformers, clusterer = steps_of(estimator)
-    for transformer in transformers:
-        X = transformer.transform(X)
-    return X, clusterer
 
 
 def _labels(clusterer: Any, X: Any, sample_weight: Any) -> Any:

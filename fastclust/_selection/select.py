@@ -1,95 +1,102 @@
-"""Several ways to choose k from one set of fits, and one recommendation."""
+"""How many clusters there are."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
-from fastclust._batch.evaluate import evaluate
 from fastclust._batch.registry import chosen_names
+from fastclust._distances.metrics import check_metric
+from fastclust._docstrings import documented
 from fastclust._execution.threads import running
 from fastclust._inputs import parameters
-from fastclust._selection import observations
+from fastclust._selection import automatic, observations, vote
 from fastclust._selection.clusterers import clusterer_for
-from fastclust._selection.elbow import find_elbow
 from fastclust._selection.estimators import metric_for, steps_of
-from fastclust._selection.gap import gap_of
-from fastclust._selection.result import Selection
-from fastclust._table import Table
-
-_SCORED = ("silhouette", "calinski_harabasz", "davies_bouldin")
-METHODS = ("gap", "elbow", *_SCORED)
+from fastclust._selection.picture import picture_of
+from fastclust._selection.result import Selection, selection_of
+from fastclust._selection.search.survey import Options, survey_of
+from fastclust._types import MatrixLike, MetricLike, RandomStateLike
 
 
+@documented
 def select_k(
-    X: Any,
-    k_values: Iterable[int] = range(1, 11),
+    X: MatrixLike,
+    k_values: Iterable[int] | None = None,
     *,
-    methods: str | Iterable[str] = METHODS,
+    metric: MetricLike = "euclidean",
+    methods: str | Iterable[str] | None = None,
     estimator: Any = None,
     n_init: int | None = None,
     tol: float | None = None,
-    random_state: Any = None,
+    max_seconds: float | None = None,
+    random_state: RandomStateLike = None,
     n_jobs: int | None = None,
     progress: bool = False,
 ) -> Selection:
-    """Cluster X once for each k, score the results, and recommend a k.
+    """Find how many clusters X has, if any, and label its rows.
 
-    The answer is 1 if the gap statistic finds no clusters, and else the median of the methods'
-    picks. `estimator` replaces k-means, as in `gap_statistic`; `tol` is the silhouette's.
+    By default it weighs compact clusters, from k-means, against connected ones, from the density
+    on a neighbour graph. It searches up to 20,000 rows, on up to 50 principal components. With
+    `methods` or `estimator`, each k is fitted to every row instead.
 
-    >>> from sklearn.datasets import make_blobs
-    >>> select_k(make_blobs(300, centers=3, random_state=1)[0], random_state=0).k
-    3
+    Parameters
+    ----------
+    X : array-like, dataframe or sparse matrix of shape (n_rows, n_columns)
+        Finite numbers, in memory or mapped. Standardize columns whose units differ. Under
+        ``metric="precomputed"``, a square matrix of distances or a condensed vector.
+    k_values : iterable of int, optional
+        The only answers allowed. By default it searches as far as the data calls for.
+    $metric
+        Under "cosine" the rows are scaled to unit length. Other metrics are clustered on their
+        principal coordinates.
+    methods : str or list of str, optional
+        Let these vote instead: any of "gap", "elbow", "silhouette", "calinski_harabasz",
+        "davies_bouldin" and "bic". The last needs a mixture model, and by default fits
+        scikit-learn's GaussianMixture.
+    estimator : estimator, callable or ndarray, optional
+        What to cluster with: a scikit-learn clusterer, a function ``(X, k) -> labels``, or a
+        SciPy linkage matrix of X.
+    $n_init
+    $tol
+    max_seconds : float, optional
+        With `methods` or `estimator`: refuse, with TooSlowError, silhouettes that are expected
+        to take one core longer. The default search never takes long.
+    $random_state
+    $n_jobs
+    $progress
+
+    Returns
+    -------
+    Selection
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_moons
+    >>> result = select_k(make_moons(400, noise=0.05, random_state=0)[0], random_state=0)
+    >>> result.k, result.strength, result.shape
+    (2, 'clear', 'connected')
     """
-    methods, seed = chosen_names("methods", methods, METHODS), parameters.draw_seed(random_state)
+    check_metric(metric)
     parameters.check_positive_or_none("tol", tol)
-    ks = observations.checked_k_values(k_values)
-    if metric_for(steps_of(estimator)[-1], "euclidean") == "precomputed":
-        raise ValueError("select_k needs points, and the estimator takes distances.")
+    parameters.check_positive_or_none("max_seconds", max_seconds)
+    ks = None if k_values is None else observations.checked_k_values(k_values)
+    names = None if methods is None else chosen_names("methods", methods, vote.METHODS)
+    if names and "silhouette" not in names:
+        parameters.refuse_unused("it serves only the silhouette", tol=tol is not None)
+    if names and "bic" in names and estimator is None:
+        from sklearn.mixture import GaussianMixture
+
+        estimator = GaussianMixture()
+    seed = parameters.draw_seed(random_state)
     clusterer = clusterer_for(estimator, n_init, seed)
-    scored = [name for name in _SCORED if name in methods]
+    metric = metric_for(steps_of(estimator)[-1], "euclidean" if metric == "l2" else metric)
+    options = Options(metric, n_init, tol, max_seconds, seed)
+
     with running(parameters.check_jobs(n_jobs), progress):
-        data = observations.observations_of(X)
-        most = observations.most_clusters(data.unit, ks[-1])
-        ks = observations.feasible(ks, most, len(data.unit))
-        labelings = {k: fit.labels for k, fit in zip(ks, clusterer.fit(data, ks), strict=True)}
-        result = evaluate(
-            data.unit,
-            labelings,
-            scores=["wk", *scored],
-            noise=None,
-            tol=tol,
-            random_state=seed % 2**32,
-            progress=progress,
-        )
-        wks = result["wk"]
-        gap = gap_of(data, clusterer, ks, wks.tolist(), seed) if "gap" in methods else None
-
-    found: dict[str, int | None] = {"gap": gap.k if gap else None, "elbow": find_elbow(ks, wks)}
-    found |= {name: result.best(name) if not all(result.reasons[name]) else None for name in scored}
-    picks = {name: found[name] for name in METHODS if name in methods}
-    with np.errstate(over="ignore"):
-        columns = {"k": np.array(ks), "wk": wks * data.size * data.size}
-    columns |= {name: result[name] for name in scored}
-    columns |= {"gap": gap.gap, "gap_se": gap.standard_error} if gap else {}
-    peaks = picks | ({"gap": gap.picks["global_max"]} if gap else {})
-    rising = tuple(name for name, k in peaks.items() if k == ks[-1] and name != "elbow")
-    k = _recommended(picks, rising, ks[0])
-    table = Table(columns)
-    return Selection(k, picks, labelings[k], table, rising, gap, data.unit, most, estimator is None)
-
-
-def _recommended(picks: Mapping[str, int | None], rising: tuple[str, ...], least: int) -> int:
-    """`rising` names the methods whose score is best at the largest k."""
-    if picks.get("gap") == 1:
-        return 1
-    silent: set[str] = set()
-    if picks.get("silhouette"):
-        # Davies-Bouldin errs where the silhouette does, and would give that view two votes.
-        silent.add("davies_bouldin")
-        # Long clusters reward ever more cuts under the other scores, but not under the silhouette.
-        silent.update(() if "silhouette" in rising else rising)
-    votes = sorted(k for name, k in picks.items() if k and name not in silent)
-    # The upper median: the methods merge close clusters more often than they split one.
-    return votes[len(votes) // 2] if votes else least
+        rows = observations.rows_in_memory(X, metric)
+        if names is None and estimator is None:
+            survey = survey_of(rows, options, ks[-1] if ks else 1)
+            found = automatic.findings_of(survey, ks, seed)
+        else:
+            survey = survey_of(rows, options._replace(n_init=None))
+            found = vote.findings_of(X, survey, ks, names, clusterer, options)
+        return selection_of(found, picture_of(X, rows, metric, survey, found))

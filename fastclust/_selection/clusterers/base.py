@@ -11,6 +11,8 @@ class Fit(NamedTuple):
     labels: Array
     # In the units of `Observations.unit`, if the clusterer had to find it anyway.
     wk: float | None = None
+    # Only a mixture model has it.
+    bic: float | None = None
 
 
 class Settings(NamedTuple):
@@ -19,8 +21,10 @@ class Settings(NamedTuple):
 
 
 class Clusterer(Protocol):
-    # Whether several data sets may be fitted at once.
-    is_thread_safe: bool
+    # Whether it is ours, and so fits `Observations.unit`, and several data sets at once.
+    is_built_in: bool
+    # Whether it can fit other data than X.
+    can_refit: bool
 
     def fit(self, data: Observations, k_values: Sequence[int], stream: int = 0) -> list[Fit]:
         """One fit for each k. Another `stream` gets other random numbers."""

@@ -15,7 +15,7 @@ from fastclust._types import Array
 
 N_INIT = 10
 # scikit-learn's: a share of the mean variance of a column.
-_TOLERANCE = 1e-4
+TOLERANCE = 1e-4
 # float32 cannot tell clusters apart once Wk is under this share of the total.
 _RESOLUTION = 1e-8
 
@@ -25,7 +25,7 @@ def adapt(estimator: Any, settings: Settings) -> "KMeans | None":
 
 
 class KMeans:
-    is_thread_safe = True
+    is_built_in = can_refit = True
 
     def __init__(self, n_init: int, seed: int) -> None:
         self._n_init = n_init
@@ -35,15 +35,15 @@ class KMeans:
         n_rows, n_columns = data.unit.shape
         packed = functools.cache(lambda dtype: kernels.kmeans.packed(data.unit, dtype))
         single = packed(np.float32)
-        tolerance = _TOLERANCE * data.variance / n_columns
+        tolerance = TOLERANCE * data.variance / n_columns
 
         def fit_one(k: int, stop: Array) -> Fit:
             random = np.random.default_rng([self._seed, 2 * stream, k])
             draws = random.random((self._n_init if k > 1 else 1, k, 2 + int(math.log(k))))
-            labels, wk = kernels.kmeans.fit(single, draws, tolerance, stop)
-            if wk < _RESOLUTION * n_rows * data.variance:
-                labels, wk = kernels.kmeans.fit(packed(np.float64), draws, 0.0, stop)
-            return Fit(labels.astype(np.int32), wk)
+            found = kernels.kmeans.fit(single, draws, tolerance, stop)
+            if found.wk < _RESOLUTION * n_rows * data.variance:
+                found = kernels.kmeans.fit(packed(np.float64), draws, 0.0, stop)
+            return Fit(found.labels, found.wk)
 
         slowest_first = list(k_values)[::-1]
         return map_long_tasks(fit_one, slowest_first, "Clustering")[::-1]

@@ -3,8 +3,9 @@
 from typing import Any
 
 from fastclust._inputs.parameters import check
-from fastclust._selection.clusterers.base import Settings
+from fastclust._selection.clusterers.base import Fit, Settings
 from fastclust._selection.clusterers.function import Function
+from fastclust._selection.estimators import as_clusterer_sees, steps_of
 
 
 def adapt(estimator: Any, settings: Settings) -> Function | None:
@@ -24,10 +25,17 @@ def adapt(estimator: Any, settings: Settings) -> Function | None:
         if name.endswith("random_state") and value is None
     }
 
-    def cluster(X: Any, k: int) -> Any:
-        return clone(estimator).set_params(**seeds, **{str(count): k}).fit_predict(X)
+    is_mixture = hasattr(steps_of(estimator)[-1], "bic")
 
-    return Function(cluster)
+    def cluster(X: Any, k: int) -> Fit:
+        model = clone(estimator).set_params(**seeds, **{str(count): k})
+        labels = model.fit_predict(X)
+        if not is_mixture:
+            return Fit(labels)
+        seen, mixture = as_clusterer_sees(model, X)
+        return Fit(labels, bic=float(mixture.bic(seen)))
+
+    return Function(cluster, fits_one=is_mixture)
 
 
 def _last_step_prefix(estimator: Any) -> str:

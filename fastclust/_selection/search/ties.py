@@ -1,0 +1,48 @@
+"""Counts, ratings and rounded numbers. Their ties are no clusters, so they are spread out."""
+
+import numpy as np
+
+from fastclust._types import Array
+
+# Among random values, the log ratio of successive gaps has a median size of 1.1.
+_REGULAR = 0.5
+# A column with no tie among this many rows has too few to matter.
+_PROBED_ROWS = 300
+# Repeated rows are natural where chance would give a row this many twins.
+_CROWDED = 0.01
+
+
+def stepped_columns(values: Array, is_repeated: bool) -> list[int]:
+    """The columns whose values come in regular steps, and tie."""
+    has_ties = (np.diff(np.sort(values[:_PROBED_ROWS], axis=0), axis=0) == 0).any(axis=0)
+    stepped = []
+    for j in np.flatnonzero(has_ties | is_repeated).tolist():
+        gaps = np.diff(np.unique(values[:, j]))
+        if len(gaps) == 1 or (len(gaps) and np.median(abs(np.diff(np.log(gaps)))) < _REGULAR):
+            stepped.append(j)
+    return stepped
+
+
+def is_crowded(values: Array, counts: Array, stepped: list[int]) -> bool:
+    """Whether distinct rows, with these counts, repeat because their columns allow few others."""
+    if len(stepped) < np.count_nonzero(np.ptp(values, axis=0)):
+        return False
+    twins = float(counts.sum())
+    for j in stepped:
+        shares = np.bincount(np.unique(values[:, j], return_inverse=True)[1], counts) / counts.sum()
+        twins *= (shares**2).sum()
+    return twins > _CROWDED
+
+
+def spread(column: Array, random: np.random.Generator) -> Array:
+    """Move each tied value up to halfway to the next, but not across a gap of several steps."""
+    distinct, codes, counts = np.unique(column, return_inverse=True, return_counts=True)
+    gaps = np.diff(distinct)
+    if not len(gaps):
+        return column
+    below = np.append(gaps[:2].min(), gaps)
+    above = np.append(gaps, gaps[-2:].min())
+    widest = 2 * np.minimum(below, above)
+    low = -np.minimum(below, widest) / 2
+    high = np.minimum(above, widest) / 2
+    return column + random.uniform(low[codes], high[codes]) * (counts[codes] > 1)

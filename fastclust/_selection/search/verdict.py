@@ -1,0 +1,195 @@
+"""Three questions, in turn: are there clusters, are they compact or connected, and how many."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fastclust._agreement.scores import purity_score
+from fastclust._execution.threads import ordered_map
+from fastclust._selection.search import population
+from fastclust._selection.search.compact import KMeansPath
+from fastclust._selection.search.modes import SHALLOWEST, Landscape, Modes
+from fastclust._selection.search.sample import Sample
+from fastclust._selection.search.valleys import Tubes
+from fastclust._types import Array
+
+MOST_CLUSTERS = 600
+# Every k up to this is tried, and beyond it each is this factor above the last.
+_EVERY_K, _GROWTH = 20, 1.12
+_LEAST_RANGE = 12
+# A silhouette under this shows overlap, and its top is every k within this share of the best.
+_OVERLAPPING, _PLATEAU = 0.25, 0.97
+# The separation of k-means clusters is 1.73 if they cut up an even curve and about 1.9 if an even
+# plane. Two Gaussians that are four deviations apart have 2.1.
+_CUT_UP, _SEPARATE = 1.93, 2.05
+# Beside a gap of some depth, a saddle that is this much shallower is a ripple, if it is no gap too.
+_RIPPLE, _GAP = 1.8, 2.0
+# Rows of a lower dimension lie on curves, and of a higher one leave density hard to trace.
+_CURVES, _MANY_DIMENSIONS = 1.3, 3.5
+# The share of rows on which k-means must respect the modes.
+_AGREEMENT = 0.9
+
+
+class Verdict(NamedTuple):
+    k: int
+    strength: str = "none"
+    shape: str = "compact"
+    # The labels of the density's modes, if there are several.
+    modes: Array | None = None
+    # The least and the greatest k that score alike, if the top is flat.
+    plateau: tuple[int, int] | None = None
+
+
+def k_grid(top: int) -> list[int]:
+    ks = list(range(1, min(top, _EVERY_K) + 1))
+    while (following := round(ks[-1] * _GROWTH)) <= top and ks[-1] >= _EVERY_K:
+        ks.append(following)
+    return ks
+
+
+def verdict_of(sample: Sample, path: KMeansPath, most: int) -> Verdict:
+    """`most` is the largest k that the rows allow."""
+    n_rows = len(sample.points)
+    top = min(most, MOST_CLUSTERS, max(2, n_rows // sample.fewest_rows))
+    if top < 2 or n_rows < 2 * sample.fewest_rows:
+        path.add(range(1, min(most, _LEAST_RANGE) + 1))
+        return Verdict(1)
+    landscape = Landscape(sample)
+    proven = landscape.strict()[-1].count
+    suggested = landscape.believed().count
+    _search_range(path, suggested, top)
+    tubes = _tubes(sample, path)
+    n_valleys = max(each.n_groups(sample.fewest_rows) for each in tubes.values())
+
+    has_modes = proven > 1 or landscape.lenient(least_share=0.01)[-1].count > 1
+    if not (has_modes or n_valleys > 1 or population.is_mixture(sample, tubes[2])):
+        return Verdict(1)
+
+    deepest = max(modes.deepest for modes in landscape.lenient())
+    modes = landscape.believed(min(max(deepest - _RIPPLE, SHALLOWEST), _GAP))
+    k, plateau = _best_compact(sample, path, max(2, proven, modes.count, n_valleys))
+    if modes.count == 1:
+        is_compact = _separation(sample, path, k, modes) > _CUT_UP and landscape.dimension > _CURVES
+        if not is_compact and landscape.dimension < _MANY_DIMENSIONS:
+            modes = _faint_modes(landscape)
+        is_compact |= modes.count == 1
+    else:
+        is_compact = _is_compact(sample, path, k, modes, landscape, suggested)
+
+    mode_labels = modes.labels if modes.count > 1 else None
+    if not is_compact:
+        is_clear = modes.count == proven == suggested or modes.count == _steady_count(landscape)
+        return Verdict(modes.count, "clear" if is_clear else "weak", "connected", mode_labels)
+    # The silhouette is apt to merge the closest two clusters, and Calinski-Harabasz is not.
+    if best_k(path.scores["calinski_harabasz"]) == k + 1:
+        k += 1
+    is_clear = not plateau and k in (proven, n_valleys) and k >= suggested
+    return Verdict(k, "clear" if is_clear else "weak", "compact", mode_labels, plateau)
+
+
+def best_k(scores: dict[int, float]) -> int | None:
+    """Ties go to the least k."""
+    scored = [k for k in sorted(scores) if not math.isnan(scores[k])]
+    return max(scored, key=scores.__getitem__, default=None)
+
+
+def _search_range(path: KMeansPath, n_modes: int, top: int) -> None:
+    """Go on to twice the number of modes, and to twice the best k so far."""
+    reach = max(_LEAST_RANGE, 2 * n_modes + 2)
+    while True:
+        path.add([*k_grid(min(reach, top)), min(n_modes, top)])
+        best = best_k(path.scores["silhouette"]) or 1
+        if reach >= min(2 * best, top):
+            return
+        reach = 2 * best + 2
+
+
+def _tubes(sample: Sample, path: KMeansPath) -> dict[int, Tubes]:
+    """For every small k, and for the few large ones that score best."""
+    silhouettes = path.scores["silhouette"]
+    large = sorted((k for k in silhouettes if k > _EVERY_K), key=silhouettes.__getitem__)
+    ks = [k for k in silhouettes if 1 < k <= _EVERY_K] + large[-3:]
+    found = ordered_map(lambda k: Tubes(sample.points, path.fits[k]), ks, len(ks))
+    return dict(zip(ks, found, strict=True))
+
+
+def _best_compact(
+    sample: Sample, path: KMeansPath, least: int
+) -> tuple[int, tuple[int, int] | None]:
+    """The best silhouette from the least k that the evidence allows, and any plateau there."""
+
+    def contenders() -> dict[int, float]:
+        allowed = [k for k in path.fits if k >= min(least, max(path.fits))]
+        sound = [k for k in allowed if _smallest(path, k) >= sample.fewest_rows]
+        return {k: path.scores["silhouette"][k] for k in sound or allowed}
+
+    scores = contenders()
+    k = best_k(scores) or 2
+    if k > _LEAST_RANGE and scores[k] < _OVERLAPPING:
+        near_top = [each for each in scores if scores[each] >= _PLATEAU * scores[k]]
+        return min(near_top), (min(near_top), max(near_top)) if len(near_top) > 1 else None
+    while True:  # close in on a peak between the k of the grid
+        below = max((each for each in path.fits if each < k), default=k)
+        above = min((each for each in path.fits if each > k), default=k)
+        between = set(np.linspace(below, above, 9).round().astype(int).tolist()) - set(path.fits)
+        if not between:
+            return k, None
+        path.add(between)
+        k = best_k(contenders()) or k
+
+
+def _smallest(path: KMeansPath, k: int) -> int:
+    return int(np.bincount(path.fits[k].labels, minlength=k).min())
+
+
+def _is_compact(
+    sample: Sample, path: KMeansPath, k: int, modes: Modes, landscape: Landscape, suggested: int
+) -> bool:
+    """Whether k-means respects the modes, and splits them only where clusters really part."""
+    labels = path.fits[k].labels
+    if k == modes.count:
+        return _cut_edges(sample, labels) <= 1.5 * _cut_edges(sample, modes.roots) + 20
+    is_vague = landscape.dimension > _MANY_DIMENSIONS and modes.deepest < _GAP + 1
+    if purity_score(modes.roots, labels) < _AGREEMENT and not is_vague:
+        return False
+    if k <= 1.1 * suggested:
+        return True
+    # k-means finds the chance gaps in small clusters.
+    needed = _SEPARATE + 0.4 / math.sqrt(len(labels) / k)
+    return landscape.dimension > _CURVES and _separation(sample, path, k, modes) > needed
+
+
+def _cut_edges(sample: Sample, labels: Array) -> int:
+    return int((labels[sample.neighbors.indices[:, :10]] != labels[:, None]).sum())
+
+
+def _separation(sample: Sample, path: KMeansPath, k: int, modes: Modes) -> float:
+    """The median separation of a k-means cluster from the nearest that it touches in its mode."""
+    fit = path.fits[k]
+    others = sample.neighbors.indices[:, :6]
+    own = np.broadcast_to(fit.labels[:, None], others.shape)
+    touches = (fit.labels[others] != own) & (modes.roots[others] == modes.roots[:, None])
+    if not touches.any():
+        return math.inf
+    ends = np.sort(np.column_stack([own[touches], fit.labels[others][touches]]), axis=1)
+    tubes = Tubes(sample.points, fit, np.unique(ends, axis=0))
+    least = np.full(k, np.inf)
+    np.minimum.at(least, tubes.pairs, tubes.separations[:, None])
+    return float(np.median(least[least < np.inf]))
+
+
+def _faint_modes(landscape: Landscape) -> Modes:
+    """There are clusters, and k-means only cuts them up, so less evidence will do for modes."""
+    for ease in (0.85, 0.7, 0.6):
+        modes = landscape.lenient(ease=ease)[-1]
+        if modes.count > 1:
+            break
+    return modes
+
+
+def _steady_count(landscape: Landscape) -> int:
+    """The count that most scales prove, or 0 if none has a majority."""
+    counts = [modes.count for modes in landscape.strict()]
+    commonest = max(counts, key=counts.count)
+    return commonest if 2 * counts.count(commonest) > len(counts) else 0

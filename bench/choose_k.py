@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.spatial import KDTree
-from sklearn import cluster
+from sklearn import cluster, preprocessing
 
 import fastclust as fc
 from bench import generated, peers
@@ -27,7 +27,7 @@ def labelled_sets(folder):
         name = path.name.removesuffix(".data.gz")
         X = np.loadtxt(path, ndmin=2)
         if name in STANDARDIZED:
-            X = (X - X.mean(axis=0)) / X.std(axis=0)
+            X = preprocessing.scale(X)
         files = sorted(path.parent.glob(f"{name}.labels*.gz"))
         yield name, X, [np.loadtxt(file, int) - 1 for file in files]
 

@@ -1,4 +1,4 @@
-"""Generated data of known k, and data with no clusters. `select_k`'s thresholds were set on these."""
+"""Generated data of known k, and data with no clusters."""
 
 import numpy as np
 from sklearn import datasets
@@ -86,18 +86,21 @@ def shapes(random, n):
     yield "spirals", *_joined([_curve(random, 2 * n, 0.1, arm(2.094 * i)) for i in range(3)])
     waves = [lambda t, i=i: (10 * t, np.sin(9 * t) + 2.2 * i) for i in range(3)]
     yield "waves", *_joined([_curve(random, n, 0.15, wave) for wave in waves])
-    yield "long", *_joined([random.normal(size=(n, 2)) * [8, 0.5] + [0, 4 * i] for i in range(2)])
+    yield (
+        "long",
+        *_joined([random.normal(size=(n, 2)) * [8, 0.5] + np.array([0, 4 * i]) for i in range(2)]),
+    )
     yield "bars", *_joined([random.random((n, 2)) * [6, 1] + [0, 1.6 * i] for i in range(4)])
     yield (
         "squares",
-        *_joined([random.random((n, 2)) + [1.25 * (i % 2), 1.25 * (i // 2)] for i in range(4)]),
+        *_joined([random.random((n, 2)) + 1.25 * np.array(divmod(i, 2)[::-1]) for i in range(4)]),
     )
     yield (
         "big and small",
         *_joined(
             [
                 3 * _disc(random, 3 * n),
-                *(0.7 * _disc(random, n // 2) + [4.6, y] for y in (-1.2, 1.2)),
+                *(0.7 * _disc(random, n // 2) + np.array([4.6, y]) for y in (-1.2, 1.2)),
             ]
         ),
     )
@@ -105,7 +108,7 @@ def shapes(random, n):
     mouth = _curve(random, n, 0.05, lambda t: (2 * t - 1, 0.6 * (2 * t - 1) ** 2 - 1.2))
     yield "face", *_joined([*face, mouth, _ring(random, 2 * n, 2.4, 0.06)])
     bridge = _curve(random, n // 12, 0.03, lambda t: (1 + 1.5 * t, 0 * t))
-    X, labels = _joined([_disc(random, n), _disc(random, n) + [3.5, 0]])
+    X, labels = _joined([_disc(random, n), _disc(random, n) + np.array([3.5, 0])])
     yield "bridged discs", np.vstack([X, bridge]), np.append(labels, np.full(len(bridge), -1))
     X, labels = datasets.make_moons((n // 2, 2 * n), noise=0.06, random_state=seed)
     yield "sparse and dense moons", X, labels

@@ -236,6 +236,24 @@ def gaps():
         )
 
 
+def choosing_k():
+    loop = "KMeans and silhouette loop"
+    calls = {
+        OURS: lambda X, _: fc.select_k(X, random_state=0).k,
+        loop: lambda X, _: peers.silhouette_loop(X, metrics.silhouette_score),
+    }
+    for n, d, k, target in [
+        (20_000, 50, 10, 5),
+        (5000, 384, 8, 5),
+        (100_000, 8, 10, 5),
+        (10**6, 50, 40, 1),
+        (200_000, 384, 150, 1),
+    ]:
+        name, build = described(data.blobs, n, d, k)
+        options = {"slow": True, "comparable": False, "full_only": target == 1}
+        yield Case("select_k", name, build, calls, {loop: target}, **options)
+
+
 def scaling():
     """Overlapping float32 data, with one of n, d and k changed at a time."""
     sizes = {
@@ -254,5 +272,5 @@ def scaling():
 
 
 def cases():
-    makers = (euclidean, other_metrics, labels, geometry, batches, gaps, scaling)
+    makers = (euclidean, other_metrics, labels, geometry, batches, gaps, choosing_k, scaling)
     return [case for maker in makers for case in maker()]

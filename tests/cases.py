@@ -1,6 +1,7 @@
 """Seeded inputs that go after bounds, cancellation and ties."""
 
 import numpy as np
+from sklearn.datasets import make_blobs
 
 SHAPES = (
     "blobs", "nested", "needles", "heavy_tails", "outliers", "duplicates", "grid", "far",
@@ -14,6 +15,7 @@ B = 1.1 * np.array(
     [[0, 0], [1, 0.25], [0.5, 1], [4, 4], [5, 4.5], [4.25, 5.5], [9, 0], [10, 1], [9.5, -0.75]]
 )
 B_LABELS = np.repeat([0, 1, 2], 3)
+FOUR = make_blobs(80, centers=[[3, 3], [-3, 3], [3, -3], [-3, -3]], random_state=0)[0]
 
 
 def clustering(shape, n, d, k, seed=0, dtype=np.float64):

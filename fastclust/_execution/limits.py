@@ -33,7 +33,6 @@ def _from_threadpoolctl() -> list[int]:
     """It cannot see our threads, so we follow the libraries that it can see."""
     if "threadpoolctl" not in sys.modules:
         return []
-    limits = [pool.num_threads for pool in blas.thread_pools() if pool.user_api == "openmp"]
-    if not any(name in os.environ for name in _BLAS_ONLY):
-        limits += blas.thread_counts()
-    return limits
+    if any(name in os.environ for name in _BLAS_ONLY):
+        return blas.thread_limits("openmp")
+    return blas.thread_limits("openmp", "blas")

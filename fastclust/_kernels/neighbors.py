@@ -1,5 +1,7 @@
 """Each query's nearest rows, and its nearest centre in each of several sets."""
 
+from typing import Any
+
 import numpy as np
 
 from fastclust._kernels import tile
@@ -64,7 +66,7 @@ def _is_after(distance: float, position: int, other: float, other_position: int)
 
 
 @helper
-def _replace_first(heap: Array, beside: Array, size: int, distance: float, position: int) -> None:
+def _replace_first(heap: Array, beside: Array, size: int, distance: float, position: Any) -> None:
     one = np.uint64(1)
     at = np.uint64(0)
     child = one

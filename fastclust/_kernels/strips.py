@@ -326,6 +326,12 @@ def _fill_matrix(
                     target[lane] = scratch.strip[slot, lane]
 
 
+def distances_between(queries: Array, targets: Array, scale: float = 1.0) -> Array:
+    """Euclidean distances between all the rows of two arrays."""
+    asking = scaled_rows(queries, np.arange(len(queries)), scale)
+    return distance_matrix(asking, scaled_rows(targets, np.arange(len(targets)), scale))
+
+
 def distance_matrix(
     queries: ScaledRows, lanes: ScaledRows, formula: Formula | None = None
 ) -> Array:

@@ -12,8 +12,8 @@ from fastclust._types import Array
 _SHARPNESS = 2.0
 # Slopes under this share of the mean slope so far are noise: their ratios mean nothing.
 _FLAT = 0.1
-# k-means misses its best Wk by about this share, by a different amount for each k.
-_JITTER = 0.005
+# k-means misses its best Wk by up to about this share, by a different amount for each k.
+_JITTER = 0.01
 
 
 def find_elbow(k_values: ArrayLike, wk: ArrayLike) -> int | None:
@@ -21,7 +21,7 @@ def find_elbow(k_values: ArrayLike, wk: ArrayLike) -> int | None:
 
     Without clusters Wk falls as a power of k, a straight line on log-log axes. The elbow is where
     that slope shrinks by the largest factor, at least 2, against the next two steps. Points above
-    the curve's convex hull are taken for poor fits, and steps of 0.5% for chance. A longer range
+    the curve's convex hull are taken for poor fits, and steps under 1% for chance. A longer range
     can show a sharper elbow further on.
 
     Parameters
@@ -49,11 +49,10 @@ def find_elbow(k_values: ArrayLike, wk: ArrayLike) -> int | None:
         return None
     falls = np.log(values[0]) - np.log(_convex_hull(ks, values))
     widths = np.log(ks / ks[0])
-    slopes_in = (np.diff(falls) - _JITTER) / np.diff(widths)
-    slopes_out = (np.diff(falls) + _JITTER) / np.diff(widths)
-    after = np.maximum(slopes_out[1:], np.append(slopes_out[2:], 0))
-    floors = _FLAT * falls[1:-1] / widths[1:-1]
-    sharpness = slopes_in[:-1] / np.maximum(after, floors)
+    slopes = np.diff(falls) / np.diff(widths)
+    after = np.maximum(slopes[1:], np.append(slopes[2:], 0))
+    floors = np.maximum(_FLAT * falls[1:-1] / widths[1:-1], _JITTER / np.diff(widths)[1:])
+    sharpness = slopes[:-1] / np.maximum(after, floors)
     return int(ks[1 + sharpness.argmax()]) if sharpness.max() >= _SHARPNESS else None
 
 

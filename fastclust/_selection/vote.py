@@ -1,4 +1,4 @@
-"""`select_k` with a named estimator or methods: every k is fitted to every row, and methods vote."""
+"""`select_k` with an estimator or methods: every k is fitted to every row, and methods vote."""
 
 import math
 from collections.abc import Mapping, Sequence

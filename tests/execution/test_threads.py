@@ -115,12 +115,20 @@ def test_limits_in_the_environment(eight_cores, monkeypatch, name, value, expect
         assert threads.thread_count() == 5
 
 
-def test_threadpoolctl_limits_hold_but_our_own_do_not(eight_cores):
+def test_threadpoolctl_limits_hold(eight_cores):
     with threadpool_limits(1):
         assert threads.thread_count() == 1
-    with blas.one_thread():
-        assert threads.thread_count() == 8
-    assert set(blas.thread_counts()) == {8}
+
+
+def test_blas_is_left_as_it_was(eight_cores):
+    def multiply(_):
+        with blas.one_thread():
+            time.sleep(0.001)
+            return max(blas.thread_limits("blas"))
+
+    assert set(threads.ordered_map(multiply, range(50), 50)) == {1}
+    assert set(blas.thread_limits("blas")) == {8}
+    assert threads.thread_count() == 8
 
 
 @pytest.mark.parametrize("shape", ["blobs", "random_labels"])

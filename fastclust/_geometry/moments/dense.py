@@ -56,10 +56,7 @@ class DenseMoments:
         return sums / self.labeling.sizes
 
     def centre_distances(self, span: slice) -> Array:
-        clusters = np.arange(len(self.scatter))
-        some = kernels.strips.scaled_rows(self._centres, clusters[span], 1.0)
-        every = kernels.strips.scaled_rows(self._centres, clusters, 1.0)
-        return kernels.strips.distance_matrix(some, every)
+        return kernels.strips.distances_between(self._centres[span], self._centres)
 
     def gaps(self, partners: Array) -> Array:
         gaps = (self.anchors - self.anchors[partners]) + (self.offsets - self.offsets[partners])

@@ -82,9 +82,7 @@ class Bounds:
 
     def distances(self, block: Array) -> Array:
         """From each row to each centre."""
-        rows = kernels.strips.scaled_rows(block, np.arange(len(block)), self.scale)
-        centres = kernels.strips.scaled_rows(self.centres, np.arange(len(self.centres)), self.scale)
-        return kernels.strips.distance_matrix(rows, centres)
+        return kernels.strips.distances_between(block, self.centres, self.scale)
 
     def upper_bounds(self, distances: Array, codes: Array) -> UpperBounds:
         n_rows = len(codes)

@@ -55,7 +55,7 @@ def _principal_coordinates(points: Points, n_rows: int) -> Array:
     def place(span: slice) -> Array:
         distances = points.matrix(np.arange(span.start, span.stop), landmarks) / unit
         # Unlike BLAS, this gives equal rows equal coordinates, so that they count as repeats.
-        return np.einsum("ij,jk->ik", mean_squares - distances**2, factor)
+        return np.einsum("ij,jk->ik", mean_squares - distances**2, factor) * unit
 
     return np.concatenate(list(points.map(place, spans(n_rows, _LANDMARKS))))
 

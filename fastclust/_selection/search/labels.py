@@ -39,8 +39,7 @@ def _label_block(
     sample: Sample, centres: Array, edges: Array, modes: Array | None, block: Any, out: Array
 ) -> None:
     points = sample.projection(block)
-    both = (kernels.strips.scaled_rows(rows, np.arange(len(rows)), 1) for rows in (centres, points))
-    distances = kernels.strips.distance_matrix(*both)
+    distances = kernels.strips.distances_between(centres, points)
     labels = np.empty((len(edges) - 1, len(points)), np.int32)
     kernels.neighbors.least_in_each(distances, edges, labels)
 

@@ -17,20 +17,23 @@ _SCALES = (4, 6, 8, 11, 16, 23, 32, 45, 64, 90, 128)
 SHALLOWEST = 0.3
 # Standard errors: beyond the deepest chance gap along a curve, and for a wide basin.
 _SPARE_Z, _WIDE_Z = 0.75, 2.0
+# Rows of a lower dimension lie along curves.
+_CURVES = 1.3
 # A lenient count is believed if this many scales reach it.
 _AGREEING_SCALES = 3
 
 
 class Modes(NamedTuple):
-    count: int
-    n_neighbors: int
+    k: int
     # Each row's mode, as one of its rows.
     roots: Array
     deepest: float
+    # The shallowest saddle, in standard errors of one row's log density.
+    evidence: float
 
     @property
     def labels(self) -> Array:
-        return by_size(np.unique(self.roots, return_inverse=True)[1], self.count)[0]
+        return by_size(np.unique(self.roots, return_inverse=True)[1], self.k)[0]
 
 
 class Landscape:
@@ -47,6 +50,8 @@ class Landscape:
         self._trees = dict(zip(scales, trees, strict=True))
         # The least local dimension at a scale that is still local.
         self.dimension = min(1 / tree.slopes.mean() for m, tree in self._trees.items() if m <= 32)
+        # In one column every cluster is a curve.
+        self.has_curves = sample.points.shape[1] > 1 and self.dimension < _CURVES
         self._noise = _noise(logs)
 
     def strict(self, least_depth: float = SHALLOWEST) -> list[Modes]:
@@ -63,7 +68,7 @@ class Landscape:
     def believed(self, least_depth: float = SHALLOWEST) -> Modes:
         """The most modes that one scale proves, or that several suggest."""
         suggested = self.lenient(least_depth)[-_AGREEING_SCALES:][0]
-        return max(self.strict(least_depth)[-1], suggested, key=lambda modes: modes.count)
+        return max(self.strict(least_depth)[-1], suggested, key=lambda modes: modes.k)
 
     def _scan(
         self, wide_z: float, fewest_rows: int, least_depth: float, ease: float
@@ -80,8 +85,10 @@ class Landscape:
                 least_depth=float(least_depth),
             )
             roots, depths = kernels.modes.flood(tree, rule)
-            found.append(Modes(len(depths) + 1, m, roots, float(depths.max(initial=0))))
-        return sorted(found, key=lambda modes: (modes.count, modes.n_neighbors))
+            deepest = float(depths.max(initial=0))
+            evidence = float(depths.min(initial=deepest)) * math.sqrt(m)
+            found.append(Modes(len(depths) + 1, roots, deepest, evidence))
+        return sorted(found, key=lambda modes: (modes.k, modes.evidence))
 
 
 class _Edges(NamedTuple):
@@ -153,4 +160,4 @@ def _noise(logs: Array) -> float:
     dimension = 1 / max(_levels(logs, min(16, logs.shape[1]))[1].mean(), 0.02)
     noise = 2 * (1 - float(np.exp(dimension * (logs[:, 0] - logs[:, 1])).mean()))
     # Random rows can fall a little short by chance.
-    return max(noise, 0.3) if noise < 0.8 else 1.0
+    return max(noise, 0.3) if noise < 0.7 else 1.0

@@ -4,8 +4,8 @@ import numpy as np
 
 from fastclust._types import Array
 
-# Among random values, the log ratio of successive gaps has a median size of 1.1.
-_REGULAR = 0.5
+# The log ratio of gaps that are alike. Among random values, a third have such a neighbour.
+_ALIKE = 0.4
 # A column with no tie among this many rows has too few to matter.
 _PROBED_ROWS = 300
 # Repeated rows are natural where chance would give a row this many twins.
@@ -15,12 +15,18 @@ _CROWDED = 0.01
 def stepped_columns(values: Array, is_repeated: bool) -> list[int]:
     """The columns whose values come in regular steps, and tie."""
     has_ties = (np.diff(np.sort(values[:_PROBED_ROWS], axis=0), axis=0) == 0).any(axis=0)
-    stepped = []
-    for j in np.flatnonzero(has_ties | is_repeated).tolist():
-        gaps = np.diff(np.unique(values[:, j]))
-        if len(gaps) == 1 or (len(gaps) and np.median(abs(np.diff(np.log(gaps)))) < _REGULAR):
-            stepped.append(j)
-    return stepped
+    tied = np.flatnonzero(has_ties | is_repeated).tolist()
+    return [j for j in tied if _are_regular(np.diff(np.unique(values[:, j])))]
+
+
+def _are_regular(gaps: Array) -> bool:
+    """Whether most gaps are like one beside them, as on a log scale, or are the same least gap."""
+    if len(gaps) < 2:
+        return len(gaps) == 1
+    are_alike = abs(np.diff(np.log(gaps))) < _ALIKE
+    is_like_another = np.append(are_alike, False) | np.append(False, are_alike)
+    is_least = gaps < 1.01 * gaps.min()
+    return bool((is_like_another | (is_least & (is_least.sum() > 1))).mean() > 0.5)
 
 
 def is_crowded(values: Array, counts: Array, stepped: list[int]) -> bool:

@@ -21,6 +21,7 @@ _BINS = 32
 _WINDOWS = (3, 5, 7)
 # A valley is at most this share of the lower peak, and this many standard errors under it.
 _SHALLOWEST, _LEAST_Z = 0.65, 3.3
+_CHANCE_Z = 2.1
 # Clusters are neighbours if one is the next nearest for this share of the other's rows.
 _NEIGHBOURLY = 0.15
 
@@ -73,24 +74,30 @@ class Tubes:
             yield width, counts, np.flatnonzero(abs(middles - 0.5) < 0.35)
 
     @once
-    def has_valley(self) -> Array:
-        least_z = _LEAST_Z + 0.3 * math.log(max(1, len(self.pairs)))  # more tests, more luck
-        found = np.zeros(len(self.pairs), np.bool_)
+    def valleys(self) -> Array:
+        """For each pair, by how many standard errors its best valley lies under the lower peak."""
+        found = np.zeros(len(self.pairs))
         for width, counts, between in self._windows():
             left = np.maximum.accumulate(counts, axis=1)[:, between - width]
             right = np.maximum.accumulate(counts[:, ::-1], axis=1)[:, ::-1][:, between + width]
             peaks, valleys = np.minimum(left, right), counts[:, between]
             # Anscombe's transform gives Poisson counts a variance of a quarter.
             z = math.sqrt(2) * (np.sqrt(peaks + 3 / 8) - np.sqrt(valleys + 3 / 8))
-            found |= ((z > least_z) & (valleys < _SHALLOWEST * peaks)).any(axis=1)
+            found = np.maximum(found, np.where(valleys < _SHALLOWEST * peaks, z, 0).max(axis=1))
         return found
 
     def n_groups(self, fewest_rows: int) -> int:
         """How many clusters remain once neighbours with no valley between them are joined."""
         is_large = self._sizes[self.pairs].min(axis=1) >= fewest_rows
-        firsts, seconds = self.pairs[~(self.has_valley & is_large)].T.copy()
+        least_z = _LEAST_Z + 0.3 * math.log(max(1, len(self.pairs)))  # more tests, more luck
+        firsts, seconds = self.pairs[~((self.valleys > least_z) & is_large)].T.copy()
         n_joins = kernels.modes.spanning_edges(firsts, seconds, len(self._sizes)).sum()
         return int(np.count_nonzero(self._sizes) - n_joins)
+
+    def are_valleys_together(self) -> bool:
+        """Whether many faint valleys add up. k-means alone finds dips of about two errors."""
+        n_pairs = len(self.pairs)
+        return n_pairs > 1 and bool(self.valleys.mean() > _CHANCE_Z + 1.2 / math.sqrt(n_pairs))
 
     def sag(self) -> float:
         """By how many standard errors any window falls short of log-concave counts."""
@@ -107,5 +114,4 @@ class Tubes:
 
 
 def _squared_distances(centres: Array, points: Array) -> Array:
-    both = (kernels.strips.scaled_rows(rows, np.arange(len(rows)), 1) for rows in (centres, points))
-    return np.square(kernels.strips.distance_matrix(*both))
+    return np.square(kernels.strips.distances_between(centres, points))

@@ -19,16 +19,17 @@ MOST_CLUSTERS = 600
 _EVERY_K, _GROWTH = 20, 1.12
 _LEAST_RANGE = 12
 # A silhouette under this shows overlap, and its top is every k within this share of the best.
-_OVERLAPPING, _PLATEAU = 0.25, 0.97
+_OVERLAPPING, _PLATEAU = 0.25, 0.95
+_INTO_PLATEAU = 1.25
 # The separation of k-means clusters is 1.73 if they cut up an even curve and about 1.9 if an even
 # plane. Two Gaussians that are four deviations apart have 2.1.
 _CUT_UP, _SEPARATE = 1.93, 2.05
 # Beside a gap of some depth, a saddle that is this much shallower is a ripple, if it is no gap too.
 _RIPPLE, _GAP = 1.8, 2.0
-# Rows of a lower dimension lie on curves, and of a higher one leave density hard to trace.
-_CURVES, _MANY_DIMENSIONS = 1.3, 3.5
-# The share of rows on which k-means must respect the modes.
-_AGREEMENT = 0.9
+# In more dimensions than this, density is hard to trace.
+_MANY_DIMENSIONS = 3.5
+# The share of rows on which k-means respects the modes, and on which it is the same as they.
+_AGREEMENT, _SAME = 0.9, 0.975
 
 
 class Verdict(NamedTuple):
@@ -56,31 +57,32 @@ def verdict_of(sample: Sample, path: KMeansPath, most: int) -> Verdict:
         path.add(range(1, min(most, _LEAST_RANGE) + 1))
         return Verdict(1)
     landscape = Landscape(sample)
-    proven = landscape.strict()[-1].count
-    suggested = landscape.believed().count
+    proven = landscape.strict()[-1].k
+    suggested = landscape.believed().k
     _search_range(path, suggested, top)
     tubes = _tubes(sample, path)
     n_valleys = max(each.n_groups(sample.fewest_rows) for each in tubes.values())
 
-    has_modes = proven > 1 or landscape.lenient(least_share=0.01)[-1].count > 1
-    if not (has_modes or n_valleys > 1 or population.is_mixture(sample, tubes[2])):
+    has_modes = proven > 1 or landscape.lenient(least_share=0.01)[-1].k > 1
+    has_valleys = n_valleys > 1 or any(each.are_valleys_together() for each in tubes.values())
+    if not (has_modes or has_valleys or population.is_mixture(sample, tubes[2])):
         return Verdict(1)
 
     deepest = max(modes.deepest for modes in landscape.lenient())
     modes = landscape.believed(min(max(deepest - _RIPPLE, SHALLOWEST), _GAP))
-    k, plateau = _best_compact(sample, path, max(2, proven, modes.count, n_valleys))
-    if modes.count == 1:
-        is_compact = _separation(sample, path, k, modes) > _CUT_UP and landscape.dimension > _CURVES
+    k, plateau = _best_compact(sample, path, max(2, proven, modes.k, n_valleys))
+    if modes.k == 1:
+        is_compact = _separation(sample, path, k, modes) > _CUT_UP and not landscape.has_curves
         if not is_compact and landscape.dimension < _MANY_DIMENSIONS:
             modes = _faint_modes(landscape)
-        is_compact |= modes.count == 1
+        is_compact |= modes.k == 1
     else:
         is_compact = _is_compact(sample, path, k, modes, landscape, suggested)
 
-    mode_labels = modes.labels if modes.count > 1 else None
+    mode_labels = modes.labels if modes.k > 1 else None
     if not is_compact:
-        is_clear = modes.count == proven == suggested or modes.count == _steady_count(landscape)
-        return Verdict(modes.count, "clear" if is_clear else "weak", "connected", mode_labels)
+        is_clear = modes.k == proven == suggested or modes.k == _steady_count(landscape)
+        return Verdict(modes.k, "clear" if is_clear else "weak", "connected", mode_labels)
     # The silhouette is apt to merge the closest two clusters, and Calinski-Harabasz is not.
     if best_k(path.scores["calinski_harabasz"]) == k + 1:
         k += 1
@@ -126,9 +128,11 @@ def _best_compact(
 
     scores = contenders()
     k = best_k(scores) or 2
-    if k > _LEAST_RANGE and scores[k] < _OVERLAPPING:
-        near_top = [each for each in scores if scores[each] >= _PLATEAU * scores[k]]
-        return min(near_top), (min(near_top), max(near_top)) if len(near_top) > 1 else None
+    near_top = sorted(each for each in scores if scores[each] >= _PLATEAU * scores[k])
+    if scores[k] < _OVERLAPPING and len(near_top) > 2:
+        # At the very start of a plateau, clusters are still being told apart.
+        k = max(each for each in near_top if each <= _INTO_PLATEAU * near_top[0])
+        return k, (near_top[0], near_top[-1])
     while True:  # close in on a peak between the k of the grid
         below = max((each for each in path.fits if each < k), default=k)
         above = min((each for each in path.fits if each > k), default=k)
@@ -148,16 +152,18 @@ def _is_compact(
 ) -> bool:
     """Whether k-means respects the modes, and splits them only where clusters really part."""
     labels = path.fits[k].labels
-    if k == modes.count:
-        return _cut_edges(sample, labels) <= 1.5 * _cut_edges(sample, modes.roots) + 20
+    agreement = purity_score(modes.roots, labels)
     is_vague = landscape.dimension > _MANY_DIMENSIONS and modes.deepest < _GAP + 1
-    if purity_score(modes.roots, labels) < _AGREEMENT and not is_vague:
+    if agreement < _AGREEMENT and not (is_vague and k > modes.k):
         return False
-    if k <= 1.1 * suggested:
+    if k == modes.k:
+        cuts_as_little = _cut_edges(sample, labels) <= 1.5 * _cut_edges(sample, modes.roots)
+        return cuts_as_little or agreement >= _SAME
+    if k <= 1.1 * suggested and suggested < 2 * modes.k:  # they all but agree
         return True
     # k-means finds the chance gaps in small clusters.
     needed = _SEPARATE + 0.4 / math.sqrt(len(labels) / k)
-    return landscape.dimension > _CURVES and _separation(sample, path, k, modes) > needed
+    return not landscape.has_curves and _separation(sample, path, k, modes) > needed
 
 
 def _cut_edges(sample: Sample, labels: Array) -> int:
@@ -183,13 +189,13 @@ def _faint_modes(landscape: Landscape) -> Modes:
     """There are clusters, and k-means only cuts them up, so less evidence will do for modes."""
     for ease in (0.85, 0.7, 0.6):
         modes = landscape.lenient(ease=ease)[-1]
-        if modes.count > 1:
+        if modes.k > 1:
             break
     return modes
 
 
 def _steady_count(landscape: Landscape) -> int:
     """The count that most scales prove, or 0 if none has a majority."""
-    counts = [modes.count for modes in landscape.strict()]
+    counts = [modes.k for modes in landscape.strict()]
     commonest = max(counts, key=counts.count)
     return commonest if 2 * counts.count(commonest) > len(counts) else 0

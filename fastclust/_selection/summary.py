@@ -16,7 +16,9 @@ def opening(k: int, strength: str, shape: str, labels: Array, others: Sequence[i
     names, counts = np.unique(labels, return_counts=True)
     is_stray = names == -1
     sizes = sorted(counts[~is_stray].tolist(), reverse=True)
-    if len(sizes) > _LISTED_SIZES:
+    if len(sizes) > 2 and sizes[0] == sizes[-1]:
+        rows = f"{sizes[0]:,} rows each"
+    elif len(sizes) > _LISTED_SIZES:
         rows = f"{sizes[-1]:,} to {sizes[0]:,} rows"
     else:
         rows = f"{_listed([f'{size:,}' for size in sizes], 'and')} rows"

@@ -29,7 +29,9 @@ _RIPPLE, _GAP = 1.8, 2.0
 # In more dimensions than this, density is hard to trace.
 _MANY_DIMENSIONS = 3.5
 # The share of rows on which k-means respects the modes, and on which it is the same as they.
-_AGREEMENT, _SAME = 0.9, 0.975
+_AGREEMENT, _SAME = 0.85, 0.975
+# A row touches this many of its nearest neighbours.
+_TOUCHING = 5
 
 
 class Verdict(NamedTuple):
@@ -74,7 +76,7 @@ def verdict_of(sample: Sample, path: KMeansPath, most: int) -> Verdict:
     if modes.k == 1:
         is_compact = _separation(sample, path, k, modes) > _CUT_UP and not landscape.has_curves
         if not is_compact and landscape.dimension < _MANY_DIMENSIONS:
-            modes = _faint_modes(landscape)
+            modes = _faint_modes(sample, landscape)
         is_compact |= modes.k == 1
     else:
         is_compact = _is_compact(sample, path, k, modes, landscape, suggested)
@@ -157,8 +159,8 @@ def _is_compact(
     if agreement < _AGREEMENT and not (is_vague and k > modes.k):
         return False
     if k == modes.k:
-        cuts_as_little = _cut_edges(sample, labels) <= 1.5 * _cut_edges(sample, modes.roots)
-        return cuts_as_little or agreement >= _SAME
+        cut, cut_by_modes = (_cut_edges(sample, each).sum() for each in (labels, modes.roots))
+        return bool(cut <= 1.5 * cut_by_modes) or agreement >= _SAME
     if k <= 1.1 * suggested and suggested < 2 * modes.k:  # they all but agree
         return True
     # k-means finds the chance gaps in small clusters.
@@ -166,14 +168,15 @@ def _is_compact(
     return not landscape.has_curves and _separation(sample, path, k, modes) > needed
 
 
-def _cut_edges(sample: Sample, labels: Array) -> int:
-    return int((labels[sample.neighbors.indices[:, :10]] != labels[:, None]).sum())
+def _cut_edges(sample: Sample, labels: Array) -> Array:
+    """For each row, how many of its nearest neighbours are in other clusters."""
+    return (labels[sample.neighbors.indices[:, :_TOUCHING]] != labels[:, None]).sum(axis=1)
 
 
 def _separation(sample: Sample, path: KMeansPath, k: int, modes: Modes) -> float:
     """The median separation of a k-means cluster from the nearest that it touches in its mode."""
     fit = path.fits[k]
-    others = sample.neighbors.indices[:, :6]
+    others = sample.neighbors.indices[:, :_TOUCHING]
     own = np.broadcast_to(fit.labels[:, None], others.shape)
     touches = (fit.labels[others] != own) & (modes.roots[others] == modes.roots[:, None])
     if not touches.any():
@@ -185,10 +188,20 @@ def _separation(sample: Sample, path: KMeansPath, k: int, modes: Modes) -> float
     return float(np.median(least[least < np.inf]))
 
 
-def _faint_modes(landscape: Landscape) -> Modes:
-    """There are clusters, and k-means only cuts them up, so less evidence will do for modes."""
-    for ease in (0.85, 0.7, 0.6):
-        modes = landscape.lenient(ease=ease)[-1]
+def _faint_modes(sample: Sample, landscape: Landscape) -> Modes:
+    """There are clusters, and k-means only cuts them up, so less evidence will do for modes.
+
+    Of the faint ones, those are taken whose leakiest cluster keeps its neighbours best.
+    """
+
+    def leakage(modes: Modes) -> float:
+        if modes.k == 1:
+            return math.inf
+        labels = modes.labels
+        return float((np.bincount(labels, _cut_edges(sample, labels)) / np.bincount(labels)).max())
+
+    for ease in (0.85, 0.7, 0.55):
+        modes = min(landscape.lenient(ease=ease), key=leakage)
         if modes.k > 1:
             break
     return modes

@@ -17,6 +17,8 @@ class Table(dict[str, Array]):
     ----------
     columns : mapping of str to ndarray
         The columns, in order.
+    unprinted : tuple of str, optional
+        Columns that only repeat others, and that `repr` therefore leaves out.
 
     Examples
     --------
@@ -32,7 +34,8 @@ class Table(dict[str, Array]):
     __ne__ = object.__ne__
     __hash__ = object.__hash__  # type: ignore[assignment]
 
-    def __init__(self, columns: Mapping[str, Array]) -> None:
+    def __init__(self, columns: Mapping[str, Array], unprinted: tuple[str, ...] = ()) -> None:
+        self._unprinted = unprinted
         super().__init__({name: column.view() for name, column in columns.items()})
         for column in self.values():
             column.flags.writeable = False
@@ -47,7 +50,7 @@ class Table(dict[str, Array]):
     clear = pop = popitem = setdefault = update = _refuse_change
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Table, (dict(self),)
+        return Table, (dict(self), self._unprinted)
 
     def to_pandas(self) -> Any:
         """The table as a pandas dataframe."""
@@ -62,7 +65,8 @@ class Table(dict[str, Array]):
         return polars.DataFrame({name: c.tolist() for name, c in self.items()}, strict=False)
 
     def __repr__(self) -> str:
-        columns = [[name, *map(shown, c[:_SHOWN_ROWS].tolist())] for name, c in self.items()]
+        names = [name for name in self if name not in self._unprinted]
+        columns = [[name, *map(shown, self[name][:_SHOWN_ROWS].tolist())] for name in names]
         padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]
         lines = ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
         hidden = len(next(iter(self.values()))) - _SHOWN_ROWS

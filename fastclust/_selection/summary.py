@@ -25,7 +25,7 @@ def opening(k: int, strength: str, shape: str, labels: Array, others: Sequence[i
 
     sentences = [f"Recommended k: {k}."]
     if k == 1:
-        sentences.append("There are no clusters to be seen.")
+        sentences += ["There are no clusters to be seen."] * (strength == "none")
     elif strength == "none":
         sentences.append(f"There are no clusters to be seen, so these are segments, of {rows}.")
     else:

@@ -80,7 +80,7 @@ def findings_of(
     strength = verdict.strength if k == verdict.k or verdict.k == 1 else "weak"
     return Findings(
         k=k,
-        strength="none" if k == 1 else strength,
+        strength=strength,
         shape=verdict.shape if k == verdict.k and not clusterer.is_built_in else "compact",
         runners_up=runners_up(ranked, k, [pick for pick in picks.values() if pick]),
         picks=picks,

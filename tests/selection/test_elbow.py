@@ -15,7 +15,7 @@ def test_the_elbow_stays_put(most):
 @pytest.mark.parametrize("seed", range(20))
 def test_jitter_makes_no_elbow_and_moves_none(seed):
     ks = np.arange(1, 31)
-    jitter = 1 + np.random.default_rng(seed).exponential(0.006, 30)
+    jitter = 1 + np.random.default_rng(seed).uniform(0, 0.015, 30)
     assert fc.find_elbow(ks, ks**-0.25 * jitter) is None
     bent = np.where(ks < 7, (ks / 7) ** -0.5, (ks / 7) ** -0.1) * jitter
     assert {fc.find_elbow(ks[:most], bent[:most]) for most in (15, 20, 30)} == {7}

@@ -165,6 +165,15 @@ def test_few_distinct_values(values):
     assert_found(values[:, None], values > 50, 1)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "jaccard", "hamming"])
+def test_binary_rows(metric):
+    random = np.random.default_rng(0)
+    labels = np.arange(900) % 3
+    odds = np.random.default_rng(1).choice([0.1, 0.9], (3, 30))
+    assert_found(random.random((900, 30)) < odds[labels], labels, metric=metric)
+    assert selected(random.random((900, 30)) < odds[0], metric=metric).k == 1
+
+
 def test_a_flag_makes_no_clusters():
     X, labels = datasets.make_blobs(600, centers=9 * np.eye(3), random_state=0)
     assert_found(scale(np.c_[X, np.random.default_rng(0).random(600) < 0.5]), labels)
@@ -214,7 +223,13 @@ def test_other_metrics_and_given_distances(metric):
 
 
 @pytest.mark.parametrize(
-    "X", [FOUR, datasets.load_iris().data, datasets.make_moons(300, noise=0.06, random_state=0)[0]]
+    "X",
+    [
+        FOUR,
+        FOUR[:15],
+        datasets.load_iris().data,
+        datasets.make_moons(300, noise=0.06, random_state=0)[0],
+    ],
 )
 def test_threads_position_units_and_repeats_do_not_matter(X):
     one, three = (selected(X, n_jobs=n_jobs) for n_jobs in (1, 3))
@@ -229,9 +244,7 @@ def test_the_table_describes_the_labels():
     for k, wk, silhouette in zip(*map(result.table.get, ("k", "wk", "silhouette")), strict=True):
         assert_allclose(wk, fc.within_cluster_dispersion(FOUR, result.labels_at(k)), 1e-5)
         assert_allclose(silhouette, fc.silhouette_score(FOUR, result.labels_at(k)), 1e-5)
-    assert (
-        "clusters of {}, {}, {} and {} rows".format(*np.bincount(result.labels)) in result.summary
-    )
+    assert "compact clusters of 20 rows each" in result.summary
     with pytest.raises(ValueError, match="tried: 2, 3, 4, 7"):
         result.labels_at(5)
 

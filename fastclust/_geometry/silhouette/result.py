@@ -103,7 +103,7 @@ def result_of(widths: Widths, labeling: Labeling) -> Silhouette:
         interval=widths.interval(labeling),
         macro_score=macro_score,
         macro_interval=interval(macro_score, margins.macro_score),
-        per_cluster=Table(per_cluster),
+        per_cluster=Table(per_cluster, unprinted=() if margins.score else ("low", "high")),
         samples=samples,
         neighbors=neighbors,
         coverage=labeling.coverage,

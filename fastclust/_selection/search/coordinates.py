@@ -1,6 +1,7 @@
 """X under any metric as Euclidean rows, and the principal components of those."""
 
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,20 +23,27 @@ _POWER_STEPS = 5
 _SPARE_COMPONENTS = 20
 
 
-def euclidean_rows(rows: Rows, metric: Any) -> Rows:
-    """Rows whose Euclidean distances follow the metric's, dense or sparse."""
+class Coordinates(NamedTuple):
+    """Rows, dense or sparse, whose Euclidean distances follow a metric's."""
+
+    rows: Rows
+    # The deviation of the noise that would hide their steps, if the metric has few values.
+    blur: float = 0.0
+
+
+def coordinates_of(rows: Rows, metric: Any) -> Coordinates:
     if metric == "euclidean":
-        return near_origin(rows)
+        return Coordinates(near_origin(rows))
     n_rows = rows.shape[0]
     one_cluster = Labeling(np.zeros(n_rows, np.int8), np.zeros(1), np.array([n_rows]))
     space = space_of(rows, metric, {}, one_cluster)
     check_defined(space, metric, one_cluster)
     if space.kind in (Kind.EUCLIDEAN, Kind.SQUARED) or space.rows.shape[1] == 1:
-        return space.rows
-    return as_rows(_principal_coordinates(Points(rows, metric, one_cluster), n_rows))
+        return Coordinates(space.rows)
+    return _principal_coordinates(Points(rows, metric, one_cluster), n_rows)
 
 
-def _principal_coordinates(points: Points, n_rows: int) -> Array:
+def _principal_coordinates(points: Points, n_rows: int) -> Coordinates:
     """Classical scaling of some landmarks, and Gower's formula for every row."""
     landmarks = np.sort(np.random.default_rng(0).permutation(n_rows)[:_LANDMARKS])
     among = points.matrix(landmarks, landmarks)
@@ -49,7 +57,7 @@ def _principal_coordinates(points: Points, n_rows: int) -> Array:
     is_real = variances > max(-variances[0], 1e-6 * variances[-1])
     kept = np.flatnonzero(is_real)[::-1][:MOST_COMPONENTS]
     if not len(kept):
-        return np.zeros((n_rows, 1))
+        return Coordinates(as_rows(np.zeros((n_rows, 1))))
     factor = vectors[:, kept] / np.sqrt(variances[kept]) / 2
 
     def place(span: slice) -> Array:
@@ -57,7 +65,18 @@ def _principal_coordinates(points: Points, n_rows: int) -> Array:
         # Unlike BLAS, this gives equal rows equal coordinates, so that they count as repeats.
         return np.einsum("ij,jk->ik", mean_squares - distances**2, factor) * unit
 
-    return np.concatenate(list(points.map(place, spans(n_rows, _LANDMARKS))))
+    placed = np.concatenate(list(points.map(place, spans(n_rows, _LANDMARKS))))
+    return Coordinates(as_rows(placed), _blur(among, placed[landmarks]))
+
+
+def _blur(distances: Array, placed: Array) -> float:
+    """Half a step, where near rows tie in distance. In many columns, neighbours are more."""
+    distances = np.where(distances > 0, distances, np.inf)
+    nearest = distances.argmin(axis=1)
+    if len(np.unique(distances.min(axis=1))) > len(distances) / 4:
+        return 0.0
+    step = float(np.median(np.linalg.norm(placed - placed[nearest], axis=1)))
+    return step * min(0.5, 2 / math.sqrt(placed.shape[1]))
 
 
 def leading_axes(values: Any, centre: Array, random: np.random.Generator) -> Array:

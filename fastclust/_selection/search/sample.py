@@ -18,8 +18,8 @@ from fastclust._types import Array
 MOST_NEIGHBORS = 128
 # A smaller group is stray rows, not a cluster.
 FEWEST_ROWS = 8
-# With fewer distinct rows, how often each occurs is all the evidence that there is.
-_FEW_DISTINCT = 20
+# With fewer distinct rows in steps, or of any kind, their counts are all the evidence there is.
+_FEW_IN_STEPS, _FEW_DISTINCT = 20, 6
 # Rows are held within this many typical distances, so that float32 can square them.
 _FARTHEST = 1e6
 
@@ -84,7 +84,7 @@ class Sample:
         return max(min(FEWEST_ROWS, max(3, n_rows // 8)), n_rows // 1000)
 
 
-def sample_of(rows: Rows, size: int, seed: int) -> Sample:
+def sample_of(rows: Rows, blur: float, size: int, seed: int) -> Sample:
     """The same seed takes the same rows, wherever X lies and however often all of it repeats."""
     random = np.random.default_rng([seed, 2])
     scale = scale_to(magnitude(rows), 0)
@@ -93,6 +93,8 @@ def sample_of(rows: Rows, size: int, seed: int) -> Sample:
         origin = np.median(rows.head(TYPICAL_ROWS).astype(np.float64) * scale, axis=0)
     projection = Projection(scale, origin)
     firsts, counts = _distinct_rows(rows, projection)
+    if len(firsts) >= _FEW_IN_STEPS:
+        counts //= np.gcd.reduce(counts)
 
     chosen = _some(len(firsts), size, random)
     numbers = firsts[chosen]
@@ -100,18 +102,20 @@ def sample_of(rows: Rows, size: int, seed: int) -> Sample:
     is_partial = len(numbers) < len(firsts)
     stepped: list[int] = []
     if not rows.is_sparse:
-        is_few = len(firsts) < _FEW_DISTINCT
-        counts = counts if is_few else counts // np.gcd.reduce(counts)
-        stepped = ties.stepped_columns(values, bool(counts.max() > 1))
-        if counts.max() > 1 and (is_few or ties.is_crowded(values, counts[chosen], stepped)):
+        is_repeated = bool(counts.max() > 1)
+        stepped = ties.stepped_columns(values, is_repeated)
+        is_discrete = blur or len(firsts) < _FEW_DISTINCT
+        if is_repeated and (is_discrete or ties.is_crowded(values, counts[chosen], stepped)):
             with_repeats = firsts.repeat(counts)
             numbers = with_repeats[_some(len(with_repeats), size, random)]
             is_partial = len(numbers) < len(with_repeats)
-            values = projection.centred(rows.take(firsts)[np.searchsorted(firsts, numbers)])
-            # Exact twins would have no distance to take the log of.
-            blur = 1e-3 * values.std(axis=0)
-            blur[stepped] = 0
-            values += blur * random.standard_normal(values.shape)
+            distinct, places = np.unique(numbers, return_inverse=True)
+            values = projection.centred(rows.take(distinct))[places]
+        if is_discrete:
+            # Even with no steps to hide, twins need a distance to take the log of.
+            deviations = np.maximum(blur * scale, 1e-3 * values.std(axis=0))
+            deviations[stepped] = 0
+            values += deviations * random.standard_normal(values.shape)
         projection, values = _untied(projection, values, stepped, random)
 
     projection, points = _projected(projection, values, random)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from fastclust._execution.rows import Rows
 from fastclust._selection.search.compact import KMeansPath
-from fastclust._selection.search.coordinates import euclidean_rows
+from fastclust._selection.search.coordinates import coordinates_of
 from fastclust._selection.search.sample import Sample, sample_of
 from fastclust._selection.search.verdict import Verdict, verdict_of
 
@@ -36,11 +36,11 @@ class Survey(NamedTuple):
 
 def survey_of(given: Rows, options: Options, largest_k: int = 1) -> Survey:
     """The sample is large enough to fit `largest_k` clusters too."""
-    rows = euclidean_rows(given, options.metric)
+    rows, blur = coordinates_of(given, options.metric)
     size = _SAMPLE_OF_FEW_COLUMNS if rows.shape[1] <= _FEW_COLUMNS else _USUAL_SAMPLE
     size = max(size, 4 * largest_k)
     while True:
-        sample = sample_of(rows, size, options.seed)
+        sample = sample_of(rows, blur, size, options.seed)
         path = KMeansPath(sample, options.n_init, options.tol, options.seed)
         most = max(1, min(sample.n_distinct, len(sample.points) - 1))
         verdict = verdict_of(sample, path, most)

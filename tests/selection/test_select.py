@@ -138,9 +138,10 @@ POPULATIONS = {
 def test_one_population():
     shapes = [(600, 1), (300, 2), (600, 5), (400, 80)]
     found = {
-        (kind, shape): selected(make(np.random.default_rng(0), shape)).k
+        (kind, shape, seed): selected(make(np.random.default_rng(seed), shape)).k
         for kind, make in POPULATIONS.items()
         for shape in shapes
+        for seed in range(3)
     }
     assert len([case for case, k in found.items() if k > 1]) <= 0.05 * len(found), found
 

@@ -17,6 +17,8 @@ _SCALES = (4, 6, 8, 11, 16, 23, 32, 45, 64, 90, 128)
 SHALLOWEST = 0.3
 # Standard errors: beyond the deepest chance gap along a curve, and for a wide basin.
 _SPARE_Z, _WIDE_Z = 0.75, 2.0
+# In one column no path leads round a chance gap, so they are deeper.
+_SPARE_Z_IN_ONE_COLUMN = 1.5
 # Rows of a lower dimension lie along curves.
 _CURVES = 1.3
 # A lenient count is believed if this many scales reach it.
@@ -50,8 +52,10 @@ class Landscape:
         self._trees = dict(zip(scales, trees, strict=True))
         # The least local dimension at a scale that is still local.
         self.dimension = min(1 / tree.slopes.mean() for m, tree in self._trees.items() if m <= 32)
+        is_one_column = sample.points.shape[1] == 1
         # In one column every cluster is a curve.
-        self.has_curves = sample.points.shape[1] > 1 and self.dimension < _CURVES
+        self.has_curves = not is_one_column and self.dimension < _CURVES
+        self._spare_z = _SPARE_Z_IN_ONE_COLUMN if is_one_column else _SPARE_Z
         self._noise = _noise(logs)
 
     def strict(self, least_depth: float = SHALLOWEST) -> list[Modes]:
@@ -76,7 +80,8 @@ class Landscape:
         found = []
         for m, tree in self._trees.items():
             # The deepest of n / m independent dips is about this many standard errors deep.
-            thin_z = math.sqrt(2 * math.log(self._n_rows / m)) + _SPARE_Z + 0.25 * (m == _SCALES[0])
+            chance_z = math.sqrt(2 * math.log(self._n_rows / m))
+            thin_z = chance_z + self._spare_z + 0.25 * (m == _SCALES[0])
             rule = kernels.modes.Rule(
                 n_neighbors=m,
                 fewest_rows=max(fewest_rows, m // 2),

@@ -22,6 +22,8 @@ _WINDOWS = (3, 5, 7)
 # A valley is at most this share of the lower peak, and this many standard errors under it.
 _SHALLOWEST, _LEAST_Z = 0.65, 3.3
 _CHANCE_Z = 2.1
+# In one column k-means puts its borders right in the chance gaps.
+_MORE_Z_IN_ONE_COLUMN = 0.8
 # Clusters are neighbours if one is the next nearest for this share of the other's rows.
 _NEIGHBOURLY = 0.15
 
@@ -32,6 +34,7 @@ class Tubes:
     def __init__(self, points: Array, fit: Solution, pairs: Array | None = None) -> None:
         """By default the pairs are neighbours, and connect all the clusters."""
         self._labels = fit.labels
+        self._more_z = _MORE_Z_IN_ONE_COLUMN if points.shape[1] == 1 else 0.0
         self._sizes = np.bincount(fit.labels, minlength=len(fit.centres))
         self._squares = _squared_distances(fit.centres, points)
         between = _squared_distances(fit.centres, fit.centres).astype(np.float64).clip(1e-30)
@@ -84,7 +87,7 @@ class Tubes:
             # Anscombe's transform gives Poisson counts a variance of a quarter.
             z = math.sqrt(2) * (np.sqrt(peaks + 3 / 8) - np.sqrt(valleys + 3 / 8))
             found = np.maximum(found, np.where(valleys < _SHALLOWEST * peaks, z, 0).max(axis=1))
-        return found
+        return found - self._more_z
 
     def n_groups(self, fewest_rows: int) -> int:
         """How many clusters remain once neighbours with no valley between them are joined."""

@@ -5,11 +5,13 @@ Gagolewski's clustering benchmarks. Any of a set's labelings is right. Other set
 """
 
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
 from scipy.spatial import KDTree
 from sklearn import cluster, preprocessing
+from sklearn.exceptions import ConvergenceWarning
 
 import fastclust as fc
 from bench import generated, peers
@@ -92,6 +94,8 @@ def steadiness(sets):
 
 
 def main(folder=None):
+    # The loop asks for more clusters than some sets have distinct rows.
+    warnings.simplefilter("ignore", ConvergenceWarning)
     labelled = list(labelled_sets(folder)) if folder else []
     records = [record("labelled", labelled)] if labelled else []
     records += [

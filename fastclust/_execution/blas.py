@@ -33,6 +33,9 @@ def thread_limits(*apis: str) -> list[int]:
 
 @contextlib.contextmanager
 def one_thread() -> Iterator[None]:
-    """One thread is inside at a time, so nothing inside may wait for tasks."""
+    """One thread is inside at a time, so nothing inside may wait for tasks.
+
+    From threadpoolctl 3.8, this has no effect on OpenBLAS while another thread holds a limit.
+    """
     with _lock, _controller(len(sys.modules)).limit(limits=1, user_api="blas"):
         yield

@@ -120,15 +120,18 @@ def test_threadpoolctl_limits_hold(eight_cores):
         assert threads.thread_count() == 1
 
 
-def test_blas_is_left_as_it_was(eight_cores):
+def test_blas_is_left_as_it_was():
     def multiply(_):
         with blas.one_thread():
             time.sleep(0.001)
             return max(blas.thread_limits("blas"))
 
-    assert set(threads.ordered_map(multiply, range(50), 50)) == {1}
-    assert set(blas.thread_limits("blas")) == {8}
-    assert threads.thread_count() == 8
+    before = blas.thread_limits("blas")
+    if max(before) == 1:
+        pytest.skip("BLAS has one thread already")
+    with threads.running(8):
+        assert set(threads.ordered_map(multiply, range(50), 50)) == {1}
+    assert blas.thread_limits("blas") == before
 
 
 @pytest.mark.parametrize("shape", ["blobs", "random_labels"])

@@ -104,7 +104,7 @@ def sample_of(rows: Rows, blur: float, size: int, seed: int) -> Sample:
     if not rows.is_sparse:
         is_repeated = bool(counts.max() > 1)
         stepped = ties.stepped_columns(values, is_repeated)
-        is_discrete = blur or len(firsts) < _FEW_DISTINCT
+        is_discrete = blur or (is_repeated and len(firsts) < _FEW_DISTINCT)
         if is_repeated and (is_discrete or ties.is_crowded(values, counts[chosen], stepped)):
             with_repeats = firsts.repeat(counts)
             numbers = with_repeats[_some(len(with_repeats), size, random)]

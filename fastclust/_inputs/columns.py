@@ -9,6 +9,7 @@ from fastclust._execution import dask
 from fastclust._inputs.containers import as_frame, library_of, to_numpy
 from fastclust._inputs.encoding import as_labeling
 from fastclust._inputs.labeling import Labeling
+from fastclust._inputs.pairing import paired
 
 _FIRST_ROWS = 100
 # A table with more columns than this, and than it has rows, is surely the wrong way round.
@@ -25,7 +26,7 @@ def named_labelings(labelings: Any) -> dict[Any, Any]:
     else:
         named = _split(labelings)
         if len(named) > 1:
-            _refuse_memberships(list(named.values()))
+            _refuse_memberships(paired(list(named.values())))
     if not named:
         raise ValueError("There are no labelings to score.")
     return named
@@ -76,7 +77,7 @@ def _check_count(n_labelings: int, n_rows: float) -> None:
         )
 
 
-def _refuse_memberships(columns: list[Any]) -> None:
+def _refuse_memberships(columns: Sequence[Any]) -> None:
     """The output of `predict_proba`, or one-hot labels, would pass for many labelings."""
     heads = [as_labeling(_head(column), "labelings") for column in columns]
     if any(head.names.dtype.kind == "f" and (head.names % 1).any() for head in heads):

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from fastclust._kernels import sparse as sparse
     from fastclust._kernels import strata as strata
     from fastclust._kernels import strips as strips
+    from fastclust._kernels import tree as tree
     from fastclust._kernels import tubes as tubes
     from fastclust._kernels import ward as ward
     from fastclust._kernels import widths as widths

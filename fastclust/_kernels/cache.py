@@ -13,7 +13,9 @@ import pickle
 import shutil
 import sys
 import uuid
+from collections.abc import Iterator
 from importlib import resources
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
@@ -28,15 +30,18 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
-def _sources() -> list[bytes]:
-    files = sorted(resources.files(__package__).iterdir(), key=lambda file: file.name)
-    return [file.read_bytes() for file in files if file.name.endswith((".py", ".pyc"))]
+def _sources(folder: Traversable) -> Iterator[bytes]:
+    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
+        if entry.name.endswith((".py", ".pyc")):
+            yield entry.read_bytes()
+        elif entry.is_dir() and entry.name != "__pycache__":
+            yield from _sources(entry)
 
 
 @functools.cache
 def _folders() -> list[Path]:
     """Where to look, in order. A frozen program has no sources to hash, and so no cache."""
-    sources = _sources()
+    sources = list(_sources(resources.files(__package__)))
     if not sources:
         return []
     package = Path(__file__).parent

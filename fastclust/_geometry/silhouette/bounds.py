@@ -19,6 +19,7 @@ from fastclust._weights import Weights
 SLACK = 1 + 1e-4
 # A block may have this many values, if it needs them to hold enough rows of each cluster.
 _LARGEST_BLOCK = 2**23
+_PROBED_ROWS = 100
 
 
 class UpperBounds(NamedTuple):
@@ -105,6 +106,26 @@ class Bounds:
         distances = self.distances(block)
         upper = self.upper_bounds(distances, codes)
         return upper.favourites, self.candidates(distances, codes, upper)
+
+    def rivals(self, block: Array, codes: Array) -> tuple[Array, Array]:
+        """Pairs of a row and another cluster that may be its nearest."""
+        favourites, candidates = self.shortlist(block, codes)
+        rows = np.append(np.arange(len(codes)), candidates.rows)
+        return rows, np.append(favourites, candidates.clusters)
+
+
+class Probe:
+    """A few rows from across the clusters, which show how many clusters the bounds leave."""
+
+    def __init__(self, space: Space, labeling: Labeling, bounds: Bounds) -> None:
+        rows = np.sort(labeling.order[:: max(1, labeling.n_kept // _PROBED_ROWS)])
+        self.n_rows = len(rows)
+        self._codes = labeling.codes[rows]
+        self._distances = bounds.distances(space.rows.take(rows))
+        self._upper = bounds.upper_bounds(self._distances, self._codes)
+
+    def candidates(self, bounds: Bounds) -> Array:
+        return bounds.candidates(self._distances, self._codes, self._upper).clusters
 
 
 def centre_seconds(space: Space, labeling: Labeling) -> float:

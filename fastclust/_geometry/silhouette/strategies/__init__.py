@@ -9,6 +9,7 @@ from fastclust._geometry.silhouette.strategies import (
     pruned,
     shared,
     sweep,
+    tree,
 )
 
 # They are asked in this order, so those that must read X to make a plan come last.
@@ -19,5 +20,6 @@ STRATEGIES: dict[str, Strategy] = {
     "columns": columns.plan,
     "shared": shared.plan,
     "estimate": estimate.plan,
+    "tree": tree.plan,
     "pruned": pruned.plan,
 }

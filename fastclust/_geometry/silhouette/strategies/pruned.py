@@ -1,6 +1,7 @@
 """Exact Euclidean silhouettes from only the pairs that bounds cannot rule out."""
 
 import dataclasses
+import functools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -12,6 +13,7 @@ from fastclust._geometry.silhouette.bounds import (
     SLACK,
     Bounds,
     Candidates,
+    Probe,
     centre_seconds,
     floor_seconds,
 )
@@ -21,7 +23,6 @@ from fastclust._geometry.silhouette.widths import Members, Tally, Widths
 from fastclust._inputs.labeling import Labeling
 from fastclust._types import Array
 
-_PROBED_ROWS = 100
 # Candidates held at once, so that memory never grows as n x k.
 _MOST_CANDIDATES = 2**20
 # The exact mean to a row's favourite rules out the rest of its candidates.
@@ -42,15 +43,16 @@ def plan(space: Space, labelings: Sequence[Labeling], request: Request) -> Plan 
         return None
     space = space.for_jobs
     bounds = Bounds.of(space, labeling)
-    probe = _Probe(space, labeling, bounds)
+    probe = Probe(space, labeling, bounds)
+    extra_seconds = functools.partial(_extra_seconds, space, labeling, probe)
 
     floors_cost = floor_seconds(space, labeling)
-    if probe.extra_seconds(bounds) > 2 * floors_cost:
+    if extra_seconds(bounds) > 2 * floors_cost:
         at_best = dataclasses.replace(bounds, floors=_BEST_FLOOR * bounds.spreads)
-        if least + floors_cost + probe.extra_seconds(at_best) >= request.seconds_to_beat:
+        if least + floors_cost + extra_seconds(at_best) >= request.seconds_to_beat:
             return None
         bounds = bounds.with_floors(space, labeling)
-    seconds = least + probe.extra_seconds(bounds)
+    seconds = least + extra_seconds(bounds)
     per_row = len(probe.candidates(bounds)) / probe.n_rows
     return Plan(seconds, lambda: [_widths(space, labeling, bounds, seconds, per_row, request)])
 
@@ -66,27 +68,12 @@ def _least_seconds(space: Space, labeling: Labeling) -> float:
     return costs.PRUNING_START + bounding + pairs * space.measure.pair_seconds
 
 
-class _Probe:
-    """A few rows from across the clusters."""
-
-    def __init__(self, space: Space, labeling: Labeling, bounds: Bounds) -> None:
-        rows = np.sort(labeling.order[:: max(1, labeling.n_kept // _PROBED_ROWS)])
-        self.n_rows = len(rows)
-        self._labeling = labeling
-        self._pair_seconds = space.measure.pair_seconds
-        self._codes = labeling.codes[rows]
-        self._distances = bounds.distances(space.rows.take(rows))
-        self._upper = bounds.upper_bounds(self._distances, self._codes)
-
-    def candidates(self, bounds: Bounds) -> Array:
-        return bounds.candidates(self._distances, self._codes, self._upper).clusters
-
-    def extra_seconds(self, bounds: Bounds) -> float:
-        """What the candidates of all rows would add to the least cost."""
-        clusters = self.candidates(bounds)
-        pairs = float(self._labeling.counts[clusters].sum()) + costs.LOAD_ROW_PAIRS * len(clusters)
-        seconds = _SURVIVING_SHARE * pairs * self._pair_seconds + costs.CANDIDATE * len(clusters)
-        return seconds * self._labeling.n_kept / self.n_rows
+def _extra_seconds(space: Space, labeling: Labeling, probe: Probe, bounds: Bounds) -> float:
+    """What the candidates of all rows would add to the least cost."""
+    clusters = probe.candidates(bounds)
+    pairs = float(labeling.counts[clusters].sum()) + costs.LOAD_ROW_PAIRS * len(clusters)
+    seconds = _SURVIVING_SHARE * pairs * space.measure.pair_seconds
+    return (seconds + costs.CANDIDATE * len(clusters)) * labeling.n_kept / probe.n_rows
 
 
 def _widths(

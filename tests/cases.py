@@ -72,3 +72,31 @@ def three_gaussians():
     parts = [((0.5, 0.5), (0.3, 0.3)), ((0, 8), (0.3, 0.3)), ((8, 4), (1.5, 1))]
     X = np.vstack([random.multivariate_normal(mean, np.diag(var), 1000) for mean, var in parts])
     return X, np.repeat([0, 1, 2], 1000)
+
+
+FLAT_SHAPES = ("line", "axis", "lattice", "few_points", "rings", "geometric", "specks")
+
+
+def flat_clustering(shape, n, d, k, seed=0, dtype=np.float64):
+    """Rows in two or three columns whose boxes are thin, empty, tied or very uneven."""
+    if shape in SHAPES:
+        return clustering(shape, n, d, k, seed, dtype)
+    random = np.random.default_rng(seed)
+    labels = random.permutation(np.arange(n) % k)
+    along = random.random(n) + 0.7 * labels
+    X = random.standard_normal((n, d))
+    if shape == "line":
+        X = along[:, None] * X[0]
+    elif shape == "axis":
+        X = along[:, None] * np.eye(d)[-1]
+    elif shape == "lattice":
+        X = random.integers(30, size=(n, d)) + 10.0 * labels[:, None]
+    elif shape == "few_points":
+        X = X[random.integers(5, size=n) + labels]
+    elif shape == "rings":
+        X *= (1 + labels)[:, None] / np.linalg.norm(X, axis=1, keepdims=True)
+    elif shape == "geometric":
+        X *= 2.0 ** -random.integers(40 if dtype == np.float32 else 200, size=(n, 1))
+    elif shape == "specks":
+        X = X[random.integers(7, size=n)] + X * np.finfo(dtype).eps * 4
+    return X.astype(dtype), labels

@@ -63,8 +63,8 @@ PRUNING_START = 8e-4
 
 # The tree: one row, by the columns and the bytes in a number; one more cluster that may be its
 # nearest, by the columns; and one call for a cluster.
-TREE_ROW = {(2, 8): 1.2e-6, (2, 4): 5e-7, (3, 8): 2e-5, (3, 4): 3e-6}
-TREE_CANDIDATE = {2: 1.5e-7, 3: 6e-7}
+TREE_ROW = {(2, 8): 1e-6, (2, 4): 5e-7, (3, 8): 3e-5, (3, 4): 8e-6}
+TREE_CANDIDATE = {2: 1.5e-7, 3: 2e-6}
 TREE_CLUSTER = 1e-4
 
 # One column, by its rows.

@@ -4,6 +4,7 @@ Tiles add, subtract, multiply and divide elementwise. Every operation is a gener
 instruction, so the same code serves any CPU; only the number of lanes follows the host.
 """
 
+import functools
 import math
 import operator
 from collections.abc import Callable
@@ -198,18 +199,25 @@ differs = _binary(
 )
 
 
+def _constant(vector: Any, value: Any) -> Any:
+    return vector([value] * vector.count)
+
+
+def _series(builder: Any, x: Any, coefficients: list[float]) -> Any:
+    total = _constant(x.type, coefficients[-1])
+    for coefficient in coefficients[-2::-1]:
+        total = _llvm(builder, "fmuladd", total, x, _constant(x.type, coefficient))
+    return total
+
+
 def _power(builder: Any, base: Any, exponent: Any) -> Any:
     """2 ** (exponent * log2(base)), by series. LLVM's own pow calls C once for each lane."""
     words = ir.VectorType(ir.IntType(64), base.type.count)
 
     def constant(value: Any) -> Any:
-        return (words if isinstance(value, int) else base.type)([value] * words.count)
+        return _constant(words if isinstance(value, int) else base.type, value)
 
-    def series(x: Any, coefficients: list[float]) -> Any:
-        total = constant(coefficients[-1])
-        for coefficient in coefficients[-2::-1]:
-            total = _llvm(builder, "fmuladd", total, x, constant(coefficient))
-        return total
+    series = functools.partial(_series, builder)
 
     # base = 2 ** whole * rest, with rest between the roots of 1/2 and 2.
     bits = builder.bitcast(base, words)
@@ -331,6 +339,19 @@ def bits_below(_: Any, a: Any, b: Any) -> Any:
 def lowest_bit(_: Any, bits: Any) -> Any:
     """The position of the lowest set bit."""
     return types.int64(bits), lambda _, builder, __, args: builder.cttz(args[0], ir.IntType(1)(1))
+
+
+@intrinsic
+def greatest(_: Any, tile: Any) -> Any:
+    """The greatest element."""
+
+    def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        larger = functools.partial(_choice(">"), builder)
+        lanes = functools.reduce(larger, _registers(builder, args[0]))
+        values = [builder.extract_element(lanes, _INT32(lane)) for lane in range(tile.width)]
+        return functools.reduce(larger, values)
+
+    return tile.dtype(tile), generate
 
 
 @intrinsic

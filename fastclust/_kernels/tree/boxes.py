@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastclust._kernels import tile
 from fastclust._kernels.compiling import helper, kernel
 from fastclust._kernels.tile import ROW_BYTES
 from fastclust._types import Array, Buffer
@@ -87,37 +88,53 @@ def _grow(columns: Buffer, order: Buffer, leaf_rows: int, boxes: Buffer) -> int:
 @helper
 def _enclose(columns: Array, box: Any) -> tuple[int, float]:
     """Set the centre and radius. Returns the longest axis, or -1 for a point, and its middle."""
-    start, stop = np.uint64(box.start), np.uint64(box.stop)
     axis, longest, cut = -1, 0.0, 0.0
     for j in range(len(columns)):
-        low = high = columns[j, start]
-        for i in range(start, stop):
-            low = columns[j, i] if columns[j, i] < low else low
-            high = columns[j, i] if columns[j, i] > high else high
+        low, high = _extent(columns, j, box)
         middle = (low + high) / 2
         box.centre[j] = middle
         if high - low > longest:
             axis, longest = j, high - low
             cut = middle if middle < high else low
-    farthest = 0.0
-    for i in range(start, stop):
-        square = 0.0
-        for j in range(len(columns)):
-            offset = columns[j, i] - box.centre[j]
-            square += offset * offset
-        farthest = square if square > farthest else farthest
-    box.radius = np.sqrt(farthest)
+    farthest = tile.filled(tile.load_one_row(columns, 0, 0), 0.0)
+    for start in range(box.start, box.stop, LANES):
+        farthest = tile.larger(farthest, squared_offsets(columns, box, start))
+    box.radius = np.sqrt(tile.greatest(farthest))
     return axis, cut
+
+
+@helper
+def squared_offsets(columns: Array, box: Any, start: int) -> Any:
+    """From the centre to the rows from `start` on, a lane each. Lanes past the box get 0."""
+    squares = tile.filled(tile.load_one_row(columns, 0, 0), 0.0)
+    for j in range(len(columns)):
+        offsets = tile.load_one_row(columns, j, start) - tile.filled(squares, box.centre[j])
+        squares = tile.multiply_add(offsets, offsets, squares)
+    return tile.first_lanes(squares, box.stop - start)
+
+
+@helper
+def _extent(columns: Array, axis: int, box: Any) -> tuple[float, float]:
+    zero = tile.filled(tile.load_one_row(columns, 0, 0), 0.0)
+    lows = highs = first = tile.filled(zero, columns[axis, box.start])
+    for start in range(box.start, box.stop, LANES):
+        is_inside = tile.first_lanes(tile.filled(zero, 1.0), box.stop - start)
+        values = tile.where_below(zero, is_inside, tile.load_one_row(columns, axis, start), first)
+        lows, highs = tile.smaller(lows, values), tile.larger(highs, values)
+    return -tile.greatest(zero - lows), tile.greatest(highs)
 
 
 @helper
 def _partition(columns: Array, order: Array, box: Any, axis: int, cut: float) -> int:
     """Move the rows up to the cut to the front, with no branch to mispredict."""
     front = np.uint64(box.start)
+    x, y, z = columns[0], columns[1], columns[-1]
     for i in range(np.uint64(box.start), np.uint64(box.stop)):
         is_low = columns[axis, i] <= cut
-        for j in range(len(columns)):
-            columns[j, i], columns[j, front] = columns[j, front], columns[j, i]
+        x[i], x[front] = x[front], x[i]
+        y[i], y[front] = y[front], y[i]
+        if len(columns) == 3:
+            z[i], z[front] = z[front], z[i]
         order[i], order[front] = order[front], order[i]
         front += np.uint64(is_low)
     return np.int64(front)  # type: ignore[return-value]

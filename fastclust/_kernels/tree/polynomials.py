@@ -18,16 +18,14 @@ from fastclust._kernels.tree.boxes import LANES, Tree, in_units_of
 from fastclust._types import Array, Buffer
 
 # `lower[j]` is the monomial with one power of axis j less, and `lowest[j]` with two less, or else
-# the number of monomials. `axis` is one that it has a power of. The slot of a product is the sum
+# the number of monomials. The slot of a product is the sum
 # of its factors' slots, and `leads` marks every sixth of the monomials whose slots are adjacent.
 MONOMIAL = np.dtype(
     [
-        ("degree", np.int64),
-        ("slot", np.uint64),
-        ("leads", np.int64),
-        ("axis", np.uint64),
-        ("lower", np.uint64, 3),
-        ("lowest", np.uint64, 3),
+        ("slot", np.uint16),
+        ("leads", np.uint16),
+        ("lower", np.uint16, 3),
+        ("lowest", np.uint16, 3),
         ("factorial", np.float64),
         ("inverse_factorial", np.float64),
     ]
@@ -37,10 +35,11 @@ _STEP = np.dtype([("axis", np.uint16), ("higher", np.uint16), ("lower", np.uint1
 
 
 class Basis(NamedTuple):
-    """counts[p] monomials have a degree of at most p."""
+    """counts[p] monomials have a degree of at most p. A product's step gives each from a lower."""
 
     monomials: Array
     counts: Array
+    products: Array
     steps: Array
 
 
@@ -59,7 +58,7 @@ def basis_of(n_columns: int, degree: int) -> Basis:
         leads = powers[-2] % ROWS == 0
         factorial = float(math.prod(map(math.factorial, powers)))
         below = lowered(powers, 1), lowered(powers, 2)
-        return sum(powers), slot, leads, np.argmax(powers), *below, factorial, 1 / factorial
+        return slot, leads, *below, factorial, 1 / factorial
 
     monomials = np.array(list(map(monomial, all_powers)), MONOMIAL)
     lower = monomials["lower"].tolist()
@@ -70,7 +69,10 @@ def basis_of(n_columns: int, degree: int) -> Basis:
         for index in reversed(range(len(all_powers)))
         if all_powers[index][axis] >= least
     ]
-    return Basis(monomials, np.bincount(monomials["degree"]).cumsum(), np.array(steps, _STEP))
+    axes = np.argmax(all_powers, axis=1).tolist()
+    products = [(axis, index, lower[index][axis]) for index, axis in enumerate(axes)][1:]
+    counts = np.bincount(np.sum(all_powers, axis=1)).cumsum()
+    return Basis(monomials, counts, np.array(products, _STEP), np.array(steps, _STEP))
 
 
 def moments_of(tree: Tree, weights: Array, basis: Basis) -> Array:
@@ -78,7 +80,7 @@ def moments_of(tree: Tree, weights: Array, basis: Basis) -> Array:
     n_monomials = len(basis.monomials)
     moments = np.zeros((len(tree.boxes), n_monomials))
     values = aligned_empty((2 * n_monomials + 3, LANES), np.float64)
-    _sum_moments(tree, weights[None], basis, values, np.empty((2, n_monomials + 3)), moments)
+    _sum_moments(tree, weights[None], basis, values, np.empty((2, n_monomials)), moments)
     return moments
 
 
@@ -91,22 +93,28 @@ def _fill_monomials(tree: Tree, box: Any, start: int, basis: Basis, first: Any, 
         offset = tile.load_one_row(tree.columns, j, start) - tile.filled(first, box.centre[j])
         tile.store(out, len(out) - 3 + j, 0, tile.first_lanes(offset, box.stop - start) * unit)
     tile.store(out, 0, 0, first)
-    for index in range(1, len(basis.monomials)):
-        monomial = basis.monomials[index]
-        lower = tile.load_one_row(out, monomial.lower[monomial.axis], 0)
-        tile.store(out, index, 0, lower * tile.load_one_row(out, offsets + monomial.axis, 0))
+    for at in range(len(basis.products)):
+        step = basis.products[at]
+        lower = tile.load_one_row(out, step.lower, 0)
+        tile.store(out, step.higher, 0, lower * tile.load_one_row(out, offsets + step.axis, 0))
 
 
 @helper
-def _place_within(box: Any, parent: Any, basis: Basis, out: Array) -> None:
-    """Write the offset of a box from its parent, then each power of the ratio of their radii."""
-    unit = in_units_of(parent)
+def _write_offset(box: Any, parent: Any, out: Array) -> None:
     for j in range(3):
-        out[j] = (box.centre[j] - parent.centre[j]) * unit
-    power = 1.0
-    for degree in range(len(basis.counts)):
-        out[3 + degree] = power
-        power *= box.radius * unit
+        out[j] = (box.centre[j] - parent.centre[j]) * in_units_of(parent)
+
+
+@helper
+def _rescale(box: Any, parent: Any, basis: Basis, given: Array, out: Array) -> None:
+    """Multiply each term by the ratio of the radii, to the power of its degree."""
+    ratio = box.radius * in_units_of(parent)
+    first, power = np.uint64(0), 1.0
+    for count in basis.counts:
+        for term in range(first, np.uint64(count)):
+            out[term] = given[term] * power
+        first = np.uint64(count)
+        power *= ratio
 
 
 @kernel
@@ -115,7 +123,7 @@ def _sum_moments(
 ) -> None:
     n_monomials = len(basis.monomials)
     zero = tile.filled(tile.load_one_row(values, 0, 0), 0.0)
-    place, moved = scratch[0], scratch[1]
+    offset, moved = scratch[0], scratch[1]
     for index in range(len(tree.boxes) - 1, -1, -1):
         box = tree.boxes[index]
         if not box.child:
@@ -134,27 +142,25 @@ def _sum_moments(
         if not index:
             return
 
-        _place_within(box, tree.boxes[box.parent], basis, place)
-        for term in range(n_monomials):
-            moved[term] = moments[index, term] * place[3 + basis.monomials[term].degree]
+        _write_offset(box, tree.boxes[box.parent], offset)
+        _rescale(box, tree.boxes[box.parent], basis, moments[index], moved)
         for at in range(len(basis.steps) - 1, -1, -1):
             step = basis.steps[np.uint64(at)]
-            moved[step.higher] += place[step.axis] * moved[step.lower]
+            moved[step.higher] += offset[step.axis] * moved[step.lower]
         for term in range(n_monomials):
             moments[box.parent, term] += moved[term]
 
 
 @helper
-def hand_down(box: Any, parent: Any, basis: Basis, given: Array, place: Array, out: Array) -> None:
+def hand_down(box: Any, parent: Any, basis: Basis, given: Array, offset: Array, out: Array) -> None:
     """Write the parent's polynomial about the centre of the box."""
-    _place_within(box, parent, basis, place)
+    _write_offset(box, parent, offset)
     for term in range(len(out)):
         out[term] = given[term]
     for at in range(len(basis.steps)):
         step = basis.steps[at]
-        out[step.lower] += place[step.axis] * out[step.higher]
-    for term in range(len(out)):
-        out[term] *= place[3 + basis.monomials[term].degree]
+        out[step.lower] += offset[step.axis] * out[step.higher]
+    _rescale(box, parent, basis, out, out)
 
 
 @helper
@@ -164,7 +170,7 @@ def value_at(
     """The polynomial of a box at the rows from `start` on, a lane each."""
     total = tile.filled(tile.load_one_row(scratch, 0, 0), 0.0)
     _fill_monomials(tree, box, start, basis, tile.filled(total, 1.0), scratch)
-    for term in range(len(polynomial) - 1, -1, -1):
+    for term in range(len(polynomial)):
         value = tile.load_one_row(scratch, term, 0)
-        total = tile.multiply_add(value, tile.filled(total, polynomial[np.uint64(term)]), total)
+        total = total + value * tile.filled(total, polynomial[term])
     return total

@@ -18,8 +18,10 @@ from fastclust._kernels.tree.lanes import Lanes, lanes_for, load_lane
 from fastclust._kernels.tree.polynomials import Basis
 from fastclust._types import Array, Buffer
 
-# The part of its unspent error that a box with children may spend.
-_SPENT_BEFORE_LEAVES = 0.25
+# The part of its unspent error that a box may spend before its children are visited.
+_SPENT_BEFORE_LAST = 0.25
+# A near box of members is split while its radius is over this share of the queries'.
+_FINEST = 0.7
 
 
 class Cluster(NamedTuple):
@@ -40,7 +42,7 @@ class Effort(NamedTuple):
     accuracy: float
     degree: int
     leaf_rows: int
-    # A box of queries with fewer near pairs is not split.
+    # A box of queries that inherits fewer pairs is not split.
     leaf_pairs: int
     # Expanding a box takes as long as measuring this many pairs for each monomial.
     pairs_per_term: int
@@ -127,16 +129,16 @@ def _walk(
         polynomial = path.polynomials[box.depth]
         if index:
             inherited = path.polynomials[box.depth - 1]
-            place = path.polynomials[-1]
+            offset = path.polynomials[-1]
             polynomials.hand_down(
-                box, queries.boxes[box.parent], basis, inherited, place, polynomial
+                box, queries.boxes[box.parent], basis, inherited, offset, polynomial
             )
-        n_near_rows = _sort_boxes(cluster, box, effort, basis, path, far)
+        is_last = _is_last(cluster, box, effort, path)
+        _sort_boxes(cluster, box, is_last, effort, basis, path, far)
         _expand_far(cluster, box, basis, change, far, lanes, polynomial)
 
         near = path.near[path.ends[box.depth + 1] : path.ends[box.depth + 2]]
-        has_room = path.ends[box.depth + 2] + 2 * len(cluster.moments) <= len(path.near)
-        if box.child and has_room and n_near_rows * (box.stop - box.start) > effort.leaf_pairs:
+        if len(near) and not is_last:
             index = box.child
             continue
         for start in range(box.start, box.stop, LANES):
@@ -148,6 +150,18 @@ def _walk(
         if not index:
             return
         index += 1
+
+
+@helper
+def _is_last(cluster: Cluster, box: Any, effort: Effort, path: _Path) -> bool:
+    """Whether to measure the box's near pairs, and not to visit its children."""
+    n_members = 0
+    for at in range(path.ends[box.depth], path.ends[box.depth + 1]):
+        members = cluster.tree.boxes[path.near[at]]
+        n_members += members.stop - members.start
+    # A list and the stack that it is sorted from hold at most every box between them.
+    has_room = path.ends[box.depth + 1] + 2 * len(cluster.moments) <= len(path.near)
+    return not (box.child and has_room and n_members * (box.stop - box.start) > effort.leaf_pairs)
 
 
 @helper
@@ -164,9 +178,9 @@ def _least_sum(cluster: Cluster, box: Any, at_centre: float) -> float:
 
 @helper
 def _sort_boxes(
-    cluster: Cluster, box: Any, effort: Effort, basis: Basis, path: _Path, far: _Far
-) -> int:
-    """Sort the inherited boxes, or their parts, into far and near. Returns the near rows."""
+    cluster: Cluster, box: Any, is_last: bool, effort: Effort, basis: Basis, path: _Path, far: _Far
+) -> None:
+    """Sort the inherited boxes, or their parts, into far and near."""
     near, n_rows = path.near, box.stop - box.start
     top, inherited_weight = len(near), 0.0  # a stack of boxes to sort grows down from the end
     for at in range(path.ends[box.depth], path.ends[box.depth + 1]):
@@ -177,36 +191,34 @@ def _sort_boxes(
     unspent = (
         effort.accuracy * _least_sum(cluster, box, path.polynomials[box.depth, 0] - spent) - spent
     )
-    limit = spent + unspent * (_SPENT_BEFORE_LEAVES if box.child else 1.0)
-    finest = box.radius if box.child else box.radius / 3
+    limit = spent + unspent * (1.0 if is_last else _SPENT_BEFORE_LAST)
+    finest = box.radius * _FINEST
 
-    end, n_near_rows = path.ends[box.depth + 1], 0
+    end = path.ends[box.depth + 1]
     while top < len(near):
         index = near[top]
         top += 1
-        source = cluster.tree.boxes[index]
-        gap, weight = gap_between(box, source), cluster.moments[index, 0]
+        members = cluster.tree.boxes[index]
+        gap, weight = gap_between(box, members), cluster.moments[index, 0]
         allowed = (limit - spent) / (inherited_weight if inherited_weight > weight else weight)
         hollow = cluster.hollows[index]
-        degree, error = truncation.least_degree(box, source, gap, hollow, allowed, effort.degree)
-        n_pairs = n_rows * (source.stop - source.start)
+        degree, error = truncation.least_degree(box, members, gap, hollow, allowed, effort.degree)
+        n_pairs = n_rows * (members.stop - members.start)
         if degree >= 0 and n_pairs > effort.pairs_per_term * basis.counts[degree]:
             far.nexts[index] = far.firsts[degree]
             far.firsts[degree] = index
             spent += error * weight
-        elif source.child and source.radius > finest and n_pairs > effort.leaf_pairs // 32:
+        elif members.child and members.radius > finest and n_pairs > effort.leaf_pairs // 32:
             top -= 2
-            near[top] = source.child
-            near[top + 1] = source.child + 1
+            near[top] = members.child
+            near[top + 1] = members.child + 1
             continue
-        elif gap + box.radius + source.radius > 0:
+        elif gap + box.radius + members.radius > 0:
             near[end] = index
             end += 1
-            n_near_rows += source.stop - source.start
         inherited_weight -= weight
     path.ends[box.depth + 2] = end
     path.errors[box.depth + 1] = spent
-    return n_near_rows
 
 
 @helper
@@ -247,17 +259,17 @@ def _expand_far(
 @helper
 def _sum_near(cluster: Cluster, near: Array, columns: Array, start: int) -> Any:
     """From the queries that begin at `start`, a lane each, to the rows of some boxes."""
-    members, is_3d = cluster.tree.columns, len(columns) == 3
+    rows, is_3d = cluster.tree.columns, len(columns) == 3
     x, y = tile.load_one_row(columns, 0, start), tile.load_one_row(columns, 1, start)
     z = tile.load_one_row(columns, len(columns) - 1, start)
     total = tile.filled(x, 0.0)
     for index in near:
-        source = cluster.tree.boxes[index]
-        for i in range(np.uint64(source.start), np.uint64(source.stop)):
-            across, up = x - tile.filled(x, members[0, i]), y - tile.filled(x, members[1, i])
+        members = cluster.tree.boxes[index]
+        for i in range(np.uint64(members.start), np.uint64(members.stop)):
+            across, up = x - tile.filled(x, rows[0, i]), y - tile.filled(x, rows[1, i])
             squares = tile.multiply_add(across, across, up * up)
             if is_3d:
-                back = z - tile.filled(x, members[2, i])
+                back = z - tile.filled(x, rows[2, i])
                 squares = tile.multiply_add(back, back, squares)
             total = tile.multiply_add(tile.root(squares), tile.filled(x, cluster.weights[i]), total)
     return total

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from fastclust._kernels import tile
 from fastclust._kernels.compiling import helper, kernel
-from fastclust._kernels.tree.boxes import Tree, in_units_of
+from fastclust._kernels.tree.boxes import LANES, Tree, in_units_of, squared_offsets
 from fastclust._types import Array, Buffer
 
 # From N = 2 on, the terms of degree N in |x + h| are at most this times |x| (|h| / |x|) ** N.
@@ -22,28 +23,27 @@ def hollows_of(tree: Tree, weights: Array) -> Array:
     greater of the first number and exp(-t * the second), for any t.
     """
     means = np.empty(len(tree.boxes))
-    _mean_fades(tree, weights, means)
+    _mean_fades(tree, weights[None], means)
     return np.column_stack([means, -np.log(means) / _FADE])
 
 
 @kernel
 def _mean_fades(tree: Tree, weights: Array, out: Buffer) -> None:
     """The mean of (1 + x / 16) ** -16, which is at least exp(-x), for x = _FADE * h."""
-    columns, last = tree.columns, len(tree.columns) - 1
+    one = tile.filled(tile.load_one_row(weights, 0, 0), 1.0)
     for index in range(len(out)):
         box = tree.boxes[index]
-        x, y, z = box.centre[0], box.centre[1], box.centre[last]
-        unit, is_3d = in_units_of(box), last - 1
-        total = weight = 0.0
-        for i in range(np.uint64(box.start), np.uint64(box.stop)):
-            across, up, back = columns[0, i] - x, columns[1, i] - y, columns[last, i] - z
-            depth = 1 - np.sqrt(across * across + up * up + back * back * is_3d) * unit
-            fade = 1 / (1 + _FADE / 16 * depth)
+        total = weight = tile.filled(one, 0.0)
+        for start in range(box.start, box.stop, LANES):
+            offsets = tile.root(squared_offsets(tree.columns, box, start))
+            depths = one - offsets * tile.filled(one, in_units_of(box))
+            fades = one / tile.multiply_add(depths, tile.filled(one, _FADE / 16), one)
             for _ in range(4):
-                fade *= fade
-            total += weights[i] * fade
-            weight += weights[i]
-        out[index] = total / weight
+                fades = fades * fades
+            inside = tile.first_lanes(tile.load_one_row(weights, 0, start), box.stop - start)
+            total = tile.multiply_add(inside, fades, total)
+            weight = weight + inside
+        out[index] = tile.row_sums(total)[0] / tile.row_sums(weight)[0]
 
 
 @helper

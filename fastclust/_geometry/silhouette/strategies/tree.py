@@ -23,13 +23,13 @@ from fastclust._types import Array
 # The fields of an Effort, by the columns and the bytes in a number. A width is off by at most twice
 # the relative error of the sums.
 _EFFORTS = {
-    (2, 8): (4.5e-11, 18, 56, 50_000, 3),
-    (2, 4): (4.5e-6, 10, 48, 12_000, 3),
-    (3, 8): (4.5e-11, 14, 256, 2_000_000, 12),
-    (3, 4): (4.5e-6, 8, 96, 200_000, 6),
+    (2, 8): (4.5e-11, 20, 72, 100_000, 3),
+    (2, 4): (4.5e-6, 10, 48, 20_000, 2),
+    (3, 8): (4.5e-11, 18, 384, 8_000_000, 30),
+    (3, 4): (4.5e-6, 12, 128, 800_000, 10),
 }
 # Rough sums rule out all but a few of the clusters that overlap.
-_ROUGH_EFFORTS = {2: (1e-4, 8, 48, 10_000, 3), 3: (1e-4, 6, 96, 100_000, 6)}
+_ROUGH_EFFORTS = {2: (1e-4, 8, 64, 20_000, 2), 3: (1e-4, 10, 96, 300_000, 6)}
 _MOST_CANDIDATES_PER_ROW = 2
 _TASK_ROWS = 2**14
 # Distances to centres that a task holds.

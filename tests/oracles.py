@@ -12,6 +12,10 @@ from scipy.spatial.distance import cdist
 
 def distances(X, metric="euclidean", **options):
     X = np.asarray(X, np.float64)
+    if metric == "haversine":
+        halves = np.sin((X[:, None] - X).astype(np.longdouble) / 2) ** 2
+        across = np.outer(np.cos(X[:, 0]), np.cos(X[:, 0])) * halves[..., 1]
+        return 2 * np.arcsin(np.sqrt((halves[..., 0] + across).clip(0, 1))).astype(np.float64)
     if metric not in ("cosine", "correlation"):
         return cdist(X, X, metric, **options)
     # 1 - cos cancels for near-parallel rows; the chord between unit rows does not.
@@ -24,6 +28,23 @@ def distances(X, metric="euclidean", **options):
     found[norms == 0] = found[:, norms == 0] = 1
     np.fill_diagonal(found, 0)
     return found
+
+
+def gower(numbers, categories):
+    """Each is a list of columns, in which None is missing."""
+    total = shared = 0
+    for column in numbers + categories:
+        known = np.array([value is not None for value in column])
+        if any(column is each for each in numbers):
+            values = np.array(column, np.float64)
+            spread = np.ptp(values[known]) if known.any() else 0
+            gaps = abs(values[:, None] - values) / (spread or 1)
+        else:
+            gaps = np.not_equal.outer(np.array(column, object), np.array(column, object))
+        both = np.outer(known, known)
+        total = total + np.where(both, gaps, 0)
+        shared = shared + both
+    return total / shared
 
 
 def silhouette(matrix, labels, weights=None):

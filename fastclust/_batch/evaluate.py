@@ -10,6 +10,7 @@ from fastclust._agreement.noise import NOISE_AS
 from fastclust._batch.context import Batch, Context, Options
 from fastclust._batch.ranking import MOST_NOISE, Evaluation, Outcome
 from fastclust._batch.registry import LABEL_SCORES, SCORES, Score, chosen_names, default_names
+from fastclust._distances.metrics import WITHOUT_MEANS
 from fastclust._docstrings import documented
 from fastclust._execution import costs
 from fastclust._execution.threads import running
@@ -122,8 +123,8 @@ def check_inputs(names: Sequence[str], metric: Any, *, has_rows: bool, has_truth
         score = SCORES[name]
         if score.needs_rows and not has_rows:
             raise ValueError(f"The score {name!r} needs X.")
-        if score.needs_rows and metric == "precomputed" and "metric" not in score.takes:
-            raise ValueError(f"The score {name!r} needs points, not precomputed distances.")
+        if score.needs_rows and metric in WITHOUT_MEANS and "metric" not in score.takes:
+            raise ValueError(f"The score {name!r} needs points, not {metric} distances.")
         if name in LABEL_SCORES and not has_truth:
             raise ValueError(f"The score {name!r} needs the true labels, labels_true.")
 

@@ -8,6 +8,7 @@ from typing import Any
 from fastclust._agreement import formulas
 from fastclust._agreement.contingency import Contingency
 from fastclust._batch.context import Context
+from fastclust._distances.metrics import WITHOUT_MEANS
 from fastclust._geometry import dispersion
 from fastclust._geometry.dbcv.score import dbcv
 from fastclust._geometry.dunn import dunn
@@ -90,7 +91,7 @@ def default_names(metric: Any, *, has_rows: bool, has_truth: bool) -> list[str]:
     names = ["n_clusters", "coverage"]
     if has_rows:
         names.append("silhouette")
-    if has_rows and metric != "precomputed":
+    if has_rows and metric not in WITHOUT_MEANS:
         names += ["wk", "calinski_harabasz", "davies_bouldin"]
     if has_truth:
         names += ["nmi", "ami", "ari"]

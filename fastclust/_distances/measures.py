@@ -11,7 +11,9 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from fastclust import _kernels as kernels
+from fastclust._execution import costs
 from fastclust._execution.rows import Block
+from fastclust._execution.threads import spans
 from fastclust._types import Array
 
 _LARGEST_DISTANCE = 1e250
@@ -53,6 +55,8 @@ class TileMeasure:
     scale: float
     pair_seconds: float
     formula: Any = None
+    # Where the formula may give two rows no distance: the reason.
+    undefined: str = ""
     max_rows: int = 2**31
 
     def scaled(self, block: Block) -> "kernels.strips.ScaledRows":
@@ -61,9 +65,17 @@ class TileMeasure:
         )
 
     def matrix(self, queries: Block, targets: Block) -> Array:
-        return kernels.strips.distance_matrix(
+        distances = kernels.strips.distance_matrix(
             self.scaled(queries), self.scaled(targets), self.formula
         )
+        if self.undefined and not np.isfinite(distances).all():
+            i, j = np.argwhere(~np.isfinite(distances))[0]
+            first, second = sorted([queries.numbers[i], targets.numbers[j]])
+            raise ValueError(
+                f"The metric gives no usable distance between row {first} and row {second}: "
+                f"{self.undefined}."
+            )
+        return distances
 
     def sums(self, mode: Mode, targets: Block, queries: Block | None = None) -> Sums:
         pair_sums = kernels.pair_sums
@@ -81,6 +93,9 @@ class TileMeasure:
         )
         size = query_sums + target_sums
         out = pair_sums.sum_rectangles(lanes, asking, rectangle, self.formula, size)
+        if self.undefined and not np.isfinite(out).all():
+            for span in spans(queries.n_rows, costs.TILE_ROWS):
+                self.matrix(queries.cut(span), targets)  # one of them names the rows
         for_queries = out[:query_sums].reshape(-1, queries.n_rows)
         for_targets = out[query_sums:].reshape(-1, targets.n_rows) if target_sums else None
         return Sums(for_queries, for_targets)

@@ -18,7 +18,9 @@ _ALIASES = {
 NORMS = ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "minkowski")
 ANGLES = ("cosine", "correlation")
 # These depend on which rows are scored.
-FITTED = ("seuclidean", "mahalanobis")
+FITTED = ("seuclidean", "mahalanobis", "gower")
+# Under these, X is not a table of coordinates, so clusters have no means.
+WITHOUT_MEANS = ("precomputed", "gower")
 BOOLEAN = (
     "dice",
     "jaccard",
@@ -28,11 +30,9 @@ BOOLEAN = (
     "sokalsneath",
     "yule",
 )
-_COMPILED = {*NORMS, *ANGLES, *FITTED, "hamming", "jaccard"}
+_COMPILED = {*NORMS, *ANGLES, *FITTED, "hamming", "jaccard", "braycurtis", "canberra", "haversine"}
 OPTION_OF = {"minkowski": "p", "seuclidean": "V", "mahalanobis": "VI", "euclidean": "squared"}
-METRICS = sorted(
-    {*_ALIASES, *BOOLEAN, *_COMPILED, "braycurtis", "canberra", "haversine", "precomputed"}
-)
+METRICS = sorted({*_ALIASES, *BOOLEAN, *_COMPILED, "precomputed"})
 # The root of a smaller exponent would leave the range of the tiles.
 _LEAST_EXPONENT = 0.05
 

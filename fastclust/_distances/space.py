@@ -3,20 +3,20 @@
 import dataclasses
 import enum
 import functools
-import math
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from fastclust import _kernels as kernels
-from fastclust._distances import metrics, precomputed, sparse, transforms
+from fastclust._distances import gower, metrics, precomputed, sparse, sphere, transforms
 from fastclust._distances.measures import FunctionMeasure, Measure, TileMeasure
 from fastclust._execution import costs
-from fastclust._execution.rows import Rows, Work
+from fastclust._execution.rows import Rows
+from fastclust._inputs import parameters
 from fastclust._inputs.labeling import Labeling
 from fastclust._inputs.matrix import densified
-from fastclust._inputs.values import magnitude, near_origin, safe_scale
+from fastclust._inputs.values import magnitude, near_origin, safe_scale, scale_to
 from fastclust._once import once
 from fastclust._types import Array
 
@@ -24,6 +24,11 @@ from fastclust._types import Array
 PARALLEL = 2.0**-96
 # With fewer rows, float32 would save no time.
 _FEW_ROWS = 64
+# Why two rows may have no distance.
+_UNDEFINED = {
+    "braycurtis": "they are opposite, so that their sum is zero",
+    "gower": "no column has a value in both",
+}
 
 
 class Kind(enum.Enum):
@@ -32,6 +37,8 @@ class Kind(enum.Enum):
     EUCLIDEAN = enum.auto()
     SQUARED = enum.auto()
     MANHATTAN = enum.auto()
+    # Manhattan over some columns, and a count of the mismatches in the others.
+    MIXED = enum.auto()
     PRECOMPUTED = enum.auto()
     GENERAL = enum.auto()
 
@@ -61,6 +68,9 @@ def space_of(rows: Rows, metric: Any, options: Mapping[str, Any], labeling: Labe
     """Raises ValueError for NaN and infinity. Only fitted metrics look at the labeling."""
     if metric == "precomputed":
         return Space(rows, Kind.PRECOMPUTED, precomputed.MEASURE)
+    if metric in ("gower", "haversine"):
+        parameters.refuse_unused(f"{metric} has no options", **dict.fromkeys(options, True))
+        return _gower_space(rows, labeling) if metric == "gower" else _haversine_space(rows)
     name = metrics.compiled_name(metric, options)
     if rows.is_sparse and name in ("euclidean", "sqeuclidean", "cosine", "manhattan"):
         return _sparse_space(rows, name, labeling)
@@ -69,7 +79,10 @@ def space_of(rows: Rows, metric: Any, options: Mapping[str, Any], labeling: Labe
     if name in metrics.NORMS:
         return _norm_space(near_origin(rows), name, labeling, options.get("p", 1.0))
 
-    magnitude(rows)
+    largest = magnitude(rows)
+    if name in ("braycurtis", "canberra"):
+        rows = rows.as_float64()
+        return Space(rows, Kind.GENERAL, tiles(rows, scale_to(largest, 900), name))
     if name in metrics.FITTED:
         given = options.get(metrics.OPTION_OF[name])
         whitened = transforms.whitened(rows, labeling, given, full=name == "mahalanobis")
@@ -92,8 +105,20 @@ def tiles(rows: Rows, scale: float, name: str, exponent: float = 1.0) -> TileMea
     seconds = costs.TILE_PAIR(rows.shape[1]) * rows.dtype.itemsize * costs.TILE_EFFORT.get(name, 1)
     if name == "euclidean":
         return TileMeasure(scale, seconds)
-    formula = kernels.strips.Formula(kernels.strips.FORMULAS[name], float(exponent))
-    return TileMeasure(scale, seconds, formula)
+    options = [float(exponent)] if name == "minkowski" else []
+    formula = kernels.formulas.FORMULAS[name](*options)
+    return TileMeasure(scale, seconds, formula, _UNDEFINED.get(name, ""))
+
+
+def _gower_space(rows: Rows, labeling: Labeling) -> Space:
+    scaled, is_complete = gower.range_scaled(densified(rows), labeling.codes >= 0)
+    return Space(scaled, Kind.MIXED if is_complete else Kind.GENERAL, tiles(scaled, 1.0, "gower"))
+
+
+def _haversine_space(rows: Rows) -> Space:
+    magnitude(rows)
+    units = sphere.unit_vectors(densified(rows))
+    return Space(units, Kind.GENERAL, tiles(units, 1.0, "haversine"))
 
 
 def _norm_space(rows: Rows, name: str, labeling: Labeling, exponent: float = 1.0) -> Space:
@@ -136,8 +161,6 @@ def _sparse_space(rows: Rows, name: str, labeling: Labeling) -> Space:
 
 def _scikit_learn_space(rows: Rows, metric: Any, options: Mapping[str, Any]) -> Space:
     magnitude(rows)
-    if metric == "haversine":
-        _check_radians(densified(rows))
     seconds = costs.CALLABLE_PAIR if callable(metric) else costs.SCIKIT_LEARN_PAIR(rows.shape[1])
     distances = functools.partial(_scikit_learn_distances, metric, options)
     return Space(rows.as_float64(), Kind.GENERAL, FunctionMeasure(distances, seconds))
@@ -149,19 +172,3 @@ def _scikit_learn_distances(metric: Any, options: Mapping[str, Any], *blocks: An
     if metric in metrics.BOOLEAN:
         blocks = tuple(None if block is None else block.astype(bool) for block in blocks)
     return pairwise_distances(*blocks, metric=metric, **options)
-
-
-def _check_radians(rows: Rows) -> None:
-    expected = "The haversine metric takes two columns, latitude then longitude, in radians"
-    if rows.shape[1] != 2:
-        raise ValueError(f"{expected}, and X has {rows.shape[1]}.")
-    reaches = rows.reduce_blocks(_reaches, np.maximum, work=Work(costs.NUMPY_ROW(2)))
-    for name, reach, limit in zip(("latitude", "longitude"), reaches, (0.5, 2), strict=True):
-        if reach > limit * math.pi * (1 + 1e-6):
-            raise ValueError(
-                f"{expected}, and X has a {name} of {reach:g}. For degrees, pass np.radians(X)."
-            )
-
-
-def _reaches(block: Array) -> Array:
-    return abs(block).max(axis=0)

@@ -37,7 +37,17 @@ PACK_ROW = Cost(1e-8, 5e-10)
 
 # One pair of rows, by their columns. A tile's cost is for each byte of its dtype.
 TILE_PAIR = Cost(4e-11, 3e-12)
-TILE_EFFORT = {"manhattan": 2, "chebyshev": 2, "hamming": 2, "jaccard": 4, "minkowski": 20}
+TILE_EFFORT = {
+    "manhattan": 2,
+    "chebyshev": 2,
+    "hamming": 2,
+    "jaccard": 4,
+    "braycurtis": 4,
+    "haversine": 4,
+    "gower": 4,
+    "canberra": 6,
+    "minkowski": 20,
+}
 SEARCH_PAIR = Cost(5e-10, 2.5e-11)
 SCIKIT_LEARN_PAIR = Cost(1e-8, 2e-9)
 CALLABLE_PAIR = 1e-5

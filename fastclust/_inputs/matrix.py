@@ -13,6 +13,7 @@ from fastclust._execution.rows.indexed import ArrayRows, CondensedRows, Densifie
 from fastclust._inputs.containers import library_of
 from fastclust._inputs.encoding import as_labeling
 from fastclust._inputs.labeling import Labeling
+from fastclust._inputs.mixed import mixed_columns
 from fastclust._inputs.numbers import as_array, check_real, has_long_integers
 from fastclust._inputs.pairing import paired
 from fastclust._inputs.parameters import check_same_length
@@ -21,10 +22,12 @@ from fastclust._types import Array
 
 def as_rows(X: Any, metric: Any = None) -> Rows:
     """Wrap X without copying it. Its values are checked when they are first read."""
-    if type(X) is np.ndarray:
-        rows = _from_array(as_array(X), metric)
-    elif isinstance(X, Rows):
+    if isinstance(X, Rows):
         rows = X
+    elif metric == "gower" and library_of(X) != "scipy":
+        rows = _from_mixed_table(X.compute() if dask.is_dask(X) else X)
+    elif type(X) is np.ndarray:
+        rows = _from_array(as_array(X), metric)
     elif dask.is_dask(X):
         rows = _from_dask(X, metric)
     elif library_of(X) == "scipy":
@@ -52,7 +55,8 @@ def rows_and_labeling(X: Any, labels: Any, metric: Any = None) -> tuple[Rows, La
 def subset(rows: Rows, chosen: Array, metric: Any) -> Rows:
     """Some rows, whose numbers must rise, or under "precomputed" the distances among them."""
     source = rows.as_stored() if rows.may_hold_long_integers else rows
-    return as_rows(source.take(chosen, chosen if metric == "precomputed" else None))
+    taken = as_rows(source.take(chosen, chosen if metric == "precomputed" else None))
+    return taken.with_categories(rows.categories)
 
 
 def densified(rows: Rows) -> Rows:
@@ -66,6 +70,13 @@ def _from_array(array: Array, metric: Any) -> Rows:
         return CondensedRows(array, _condensed_rows(len(array)), dtype)
     _check_2d(array.ndim)
     return ArrayRows(array, dtype)
+
+
+def _from_mixed_table(X: Any) -> Rows:
+    columns = mixed_columns(X)
+    values = np.array([column.values for column in columns], ndmin=2).T
+    categories = frozenset(index for index, column in enumerate(columns) if column.is_category)
+    return ArrayRows(values, np.float64).with_categories(categories)
 
 
 def _condensed_rows(length: int) -> int:

@@ -29,8 +29,8 @@ def magnitude(rows: Rows) -> float:
 
 def finite_where_kept(rows: Rows, labelings: Sequence[Labeling], metric: Any = None) -> Rows:
     """Rows that every labeling leaves out may hold NaN or infinity. Those values become 0."""
-    if all(labeling.n_kept == len(labeling) for labeling in labelings):
-        return rows
+    if metric == "gower" or all(labeling.n_kept == len(labeling) for labeling in labelings):
+        return rows  # gower takes missing values anywhere
     if math.isfinite(_largest_of(rows)):
         return rows
     is_kept = functools.reduce(np.logical_or, (labeling.codes >= 0 for labeling in labelings))

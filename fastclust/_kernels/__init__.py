@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from fastclust._kernels import contingency as contingency
     from fastclust._kernels import density as density
     from fastclust._kernels import extremes as extremes
+    from fastclust._kernels import formulas as formulas
     from fastclust._kernels import information as information
     from fastclust._kernels import kmeans as kmeans
     from fastclust._kernels import labels as labels

@@ -6,10 +6,10 @@ import numpy as np
 
 from fastclust._kernels import tile
 from fastclust._kernels.compiling import helper, kernel
+from fastclust._kernels.squares import centred_dots
 from fastclust._kernels.strips import (
     ScaledRows,
     Scratch,
-    centred_dots,
     load_queries,
     pack_about_origin,
     scratch_for,

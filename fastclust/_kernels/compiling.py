@@ -122,3 +122,14 @@ def helper(function: Callable[P, R]) -> Callable[P, R]:
 def strict_helper(function: Callable[P, R]) -> Callable[P, R]:
     """Like `helper`, but arithmetic runs exactly as written."""
     return cast("Callable[P, R]", numba.njit(**_HELPER_OPTIONS, fastmath=False)(function))
+
+
+def method_of_tuples(stub: Callable[P, R]) -> Callable[P, R]:
+    """Make a function, in kernels, call the method of that name on its first argument."""
+
+    def method(receiver: Any, *_: Any) -> Any:
+        return getattr(receiver.instance_class, stub.__name__)
+
+    options = _HELPER_OPTIONS | {"fastmath": _REORDERED}
+    numba.extending.overload(stub, options, strict=False)(method)  # type: ignore[no-untyped-call]
+    return stub

@@ -4,13 +4,15 @@ import numpy as np
 
 from fastclust._kernels import tile
 from fastclust._kernels.compiling import helper, kernel
+from fastclust._kernels.formulas import Formula
 from fastclust._kernels.strips import (
     MAX_LANES,
     NO_LANE,
-    Formula,
     ScaledRows,
     Scratch,
+    cached_lanes,
     fill_strip,
+    lane_capacity,
     pack_lanes,
     scratch_for,
 )
@@ -51,7 +53,9 @@ def sum_rectangles(
     """Sum the distances in each wanted rectangle into one flat array of `size` numbers."""
     out = np.zeros(size)
     cluster_ends = np.empty(MAX_LANES + 1, np.int64)
-    _sum_rectangles(lanes, queries, wanted, formula, scratch_for(lanes), cluster_ends, out)
+    _sum_rectangles(
+        lanes, queries, wanted, formula, scratch_for(lanes, cached_lanes(lanes)), cluster_ends, out
+    )
     return out
 
 
@@ -66,6 +70,7 @@ def _sum_rectangles(
     out: Buffer,
 ) -> None:
     width = ROW_BYTES // scratch.strip.itemsize
+    n_packed = lane_capacity(scratch)
     for index in range(len(wanted)):
         rectangle = wanted[index]
         lane_start, lane_stop = rectangle.lane_start, rectangle.lane_stop
@@ -74,8 +79,8 @@ def _sum_rectangles(
         is_triangle = rectangle.mode == TRIANGLE
         lane_sums_at = rectangle.query_sums_at if is_triangle else rectangle.lane_sums_at
 
-        for first in range(lane_start, lane_stop, MAX_LANES):
-            count = MAX_LANES if first + MAX_LANES < lane_stop else lane_stop - first
+        for first in range(lane_start, lane_stop, n_packed):
+            count = n_packed if first + n_packed < lane_stop else lane_stop - first
             pack_lanes(lanes, first, first + count, scratch)
             for lane in range(count):
                 cluster_ends[lanes.clusters[first + lane] - lanes.clusters[first]] = lane + 1

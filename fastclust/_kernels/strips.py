@@ -8,39 +8,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastclust._kernels import tile
+from fastclust._kernels import formulas, tile
 from fastclust._kernels.compiling import helper, kernel
+from fastclust._kernels.formulas import Formula
+from fastclust._kernels.squares import Panel, squared_distances
 from fastclust._kernels.tile import ROW_BYTES, ROWS
 from fastclust._kernels.weights import weight_at
 from fastclust._types import Array, Buffer
 from fastclust._weights import UNWEIGHTED, Weights
 
 MAX_LANES = 512
+# Fewer would not repay the loading of the queries.
+_FEWEST_LANES = 32
+_CACHED_BYTES = 2**22
 NO_LANE: Any = np.int64(-ROWS)  # not a literal, for which helpers would compile again
-# Up to this many columns, differences cost no more than dot products.
-_FEW_COLUMNS = 4
-# Sums restart after this many columns, which bounds the rounding error in float32.
-_DEPTH = 256
 # A panel is filled this many columns at a time, which stay in the first cache.
 _PACKED_COLUMNS = 64
 _NO_CLUSTERS = np.empty(0, np.int32)
-
-SQUARED, MANHATTAN, CHEBYSHEV, MINKOWSKI, HAMMING, JACCARD = range(6)
-FORMULAS = {
-    "sqeuclidean": SQUARED,
-    "manhattan": MANHATTAN,
-    "chebyshev": CHEBYSHEV,
-    "minkowski": MINKOWSKI,
-    "hamming": HAMMING,
-    "jaccard": JACCARD,
-}
-
-
-class Formula(NamedTuple):
-    """A metric other than Euclidean, which is None so that it compiles alone."""
-
-    kind: int
-    exponent: float = 1.0
 
 
 class ScaledRows(NamedTuple):
@@ -99,11 +83,17 @@ def aligned_empty(shape: tuple[int, int], dtype: Any) -> Array:
     return memory[start : start + size].reshape(shape)
 
 
-def scratch_for(lanes: ScaledRows) -> Scratch:
-    """Allocate scratch memory for the rows of `lanes`, MAX_LANES at a time."""
+def cached_lanes(lanes: ScaledRows) -> int:
+    """How many of these rows to pack at once, for every strip to find them in the cache."""
+    fitting = _CACHED_BYTES // (lanes.X.shape[1] * lanes.dtype.itemsize)
+    return min(max(fitting // _FEWEST_LANES, 1) * _FEWEST_LANES, MAX_LANES)
+
+
+def scratch_for(lanes: ScaledRows, most: int = MAX_LANES) -> Scratch:
+    """Allocate scratch memory for the rows of `lanes`, `most` at a time."""
     dtype, n_columns = lanes.dtype, lanes.X.shape[1]
     width = ROW_BYTES // dtype.itemsize
-    n_panels = -(-min(len(lanes.rows), MAX_LANES) // width)
+    n_panels = -(-min(len(lanes.rows), most) // width)
     depth = n_panels * n_columns
     panels = aligned_empty((2 * depth, width), dtype)
     # A spare panel of zeros lets a masked load run past the last lane.
@@ -123,6 +113,11 @@ def scratch_for(lanes: ScaledRows) -> Scratch:
         query_weights=by_query[1],
         strip=by_lane[:ROWS],
     )
+
+
+@helper
+def lane_capacity(scratch: Scratch) -> int:
+    return scratch.strip.shape[1] - scratch.panels.shape[1]
 
 
 @helper
@@ -189,99 +184,6 @@ def load_queries(queries: ScaledRows, start: int, stop: int, scratch: Scratch) -
 
 
 @helper
-def centred_dots(scratch: Scratch, top: int) -> Any:
-    """Dot products of the centred queries with the centred panel that starts at row `top`."""
-    n_columns = len(scratch.origin)
-    total = zero = tile.filled(scratch.strip, 0.0)
-    for first in range(0, n_columns, _DEPTH):
-        part = zero
-        for j in range(first, first + _DEPTH if first + _DEPTH < n_columns else n_columns):
-            query = tile.repeat_column(scratch.centred_queries, 0, j)
-            part = tile.multiply_add(
-                query, tile.repeat_row(scratch.centred_panels, top + j, 0), part
-            )
-        total = total + part
-    return total
-
-
-@helper
-def _squares(scratch: Scratch, top: int, lane: int, own: int) -> Any:
-    n_columns = len(scratch.origin)
-    zero = tile.filled(scratch.strip, 0.0)
-    if n_columns > _FEW_COLUMNS:
-        dots = centred_dots(scratch, top)
-        lane_norms = tile.repeat_row(scratch.lane_norms, 0, lane)
-        norms = tile.repeat_column(scratch.query_norms, 0, 0) + lane_norms
-        squares = tile.multiply_add(dots, tile.filled(zero, -2.0), norms)
-        # Rows that are close beside their norms have cancelled: take differences instead.
-        margin = tile.filled(zero, 1 / 16 if scratch.strip.itemsize == 4 else 1 / 1024)
-        if -ROWS < own - lane < ROW_BYTES // scratch.strip.itemsize:
-            squares = tile.off_diagonal(squares, own - lane)
-        if not tile.any_below(tile.least_row(squares), lane_norms * margin):
-            return squares
-    squares = zero
-    for first in range(0, n_columns, _DEPTH):
-        part = zero
-        for j in range(first, first + _DEPTH if first + _DEPTH < n_columns else n_columns):
-            query = tile.repeat_column(scratch.queries, 0, j)
-            gap = query - tile.repeat_row(scratch.panels, top + j, 0)
-            part = tile.multiply_add(gap, gap, part)
-        squares = squares + part
-    return squares
-
-
-@helper
-def _gaps(scratch: Scratch, top: int, j: int) -> Any:
-    query = tile.repeat_column(scratch.queries, 0, j)
-    return tile.absolute(query - tile.repeat_row(scratch.panels, top + j, 0))
-
-
-@helper
-def _raised(base: Any, exponent: float) -> Any:
-    if exponent > 32 or exponent != int(exponent):
-        return tile.power(base, tile.filled(base, exponent))
-    result = base
-    for _ in range(int(exponent) - 1):
-        result = result * base
-    return result
-
-
-@helper
-def _other_metric(scratch: Scratch, top: int, formula: Formula) -> Any:
-    n_columns = len(scratch.origin)
-    total = zero = tile.filled(scratch.strip, 0.0)
-    if formula.kind == HAMMING:
-        for j in range(n_columns):
-            query = tile.repeat_column(scratch.queries, 0, j)
-            total = total + tile.differs(query, tile.repeat_row(scratch.panels, top + j, 0))
-        return total
-    if formula.kind == MANHATTAN:
-        for j in range(n_columns):
-            total = total + _gaps(scratch, top, j)
-        return total
-    tiny = tile.filled(zero, 1e-300)
-    if formula.kind == JACCARD:
-        union = zero
-        for j in range(n_columns):
-            total = total + _gaps(scratch, top, j)
-        for j in range(n_columns):
-            query = tile.repeat_column(scratch.queries, 0, j)
-            union = union + tile.larger(query, tile.repeat_row(scratch.panels, top + j, 0))
-        return total / tile.larger(union, tiny)
-    widest = zero
-    for j in range(n_columns):
-        widest = tile.larger(widest, _gaps(scratch, top, j))
-    if formula.kind == CHEBYSHEV:
-        return widest
-    # In units of the widest gap, no exponent can overflow.
-    unit = tile.filled(zero, 1.0) / tile.larger(widest, tiny)
-    for j in range(n_columns):
-        total = total + _raised(_gaps(scratch, top, j) * unit, formula.exponent)
-    mean = total * tile.filled(zero, 1 / n_columns)  # a constant factor, which scores ignore
-    return widest * tile.power(mean, tile.filled(zero, 1 / formula.exponent))
-
-
-@helper
 def fill_strip(
     queries: ScaledRows,
     start: int,
@@ -300,14 +202,12 @@ def fill_strip(
     load_queries(queries, start, stop, scratch)
     first_lane, stop_lane, own_lane = lanes
     for panel in range(first_lane // width, (stop_lane + width - 1) // width):
-        top, lane = panel * X.shape[1], panel * width
+        place = Panel(panel * X.shape[1], panel * width, own_lane)
         if formula is None:
-            distances = tile.root(_squares(scratch, top, lane, own_lane))
-        elif formula.kind == SQUARED:
-            distances = _squares(scratch, top, lane, own_lane)
+            distances = tile.root(squared_distances(scratch, place))
         else:
-            distances = _other_metric(scratch, top, formula)
-        tile.store(scratch.strip, 0, lane, distances)
+            distances = formulas.distances(formula, scratch, place)
+        tile.store(scratch.strip, 0, place.lane, distances)
 
 
 @kernel

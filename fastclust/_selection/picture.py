@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from fastclust._distances.metrics import WITHOUT_MEANS
 from fastclust._execution.rows import Rows
 from fastclust._inputs.containers import as_frame
 from fastclust._inputs.encoding import as_labeling
@@ -18,7 +19,7 @@ def picture_of(X: Any, given: Rows, metric: Any, survey: Survey, found: Findings
     """The arguments of `clusters.draw`."""
     n_rows, n_columns = given.shape
     shown = np.sort(np.random.default_rng(0).choice(n_rows, min(n_rows, _MOST_ROWS), replace=False))
-    if n_columns <= 2 and metric != "precomputed" and not given.is_sparse:
+    if n_columns <= 2 and metric not in WITHOUT_MEANS and not given.is_sparse:
         points = given.take(shown).astype(np.float64)
         frame = as_frame(X)
         has_names = frame is not None and len(frame.columns) == n_columns

@@ -53,3 +53,13 @@ def test_bad_distances(function, value, cause):
 def test_given_distances_take_no_options():
     with pytest.raises(fc.InvalidParameterError, match="'p' parameter would be ignored"):
         fc.silhouette_score(pdist(B), B_LABELS, metric="precomputed", p=3)
+
+
+def test_bray_curtis_puts_empty_rows_together_and_refuses_opposite_ones():
+    X = np.array([[0, 0], [0, 0], [1, 2], [2, 1.0]])
+    assert fc.silhouette_samples(X, [0, 0, 1, 1], metric="braycurtis") == pytest.approx(
+        [1, 1, 2 / 3, 2 / 3]
+    )
+    X[1] = -X[3]
+    with pytest.raises(ValueError, match="row 1 and row 3: they are opposite"):
+        fc.silhouette_score(X, [0, 0, 1, 1], metric="braycurtis")

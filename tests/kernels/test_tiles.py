@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 
 import fastclust as fc
 from fastclust._kernels import pair_sums, strips
+from fastclust._kernels.formulas import FORMULAS
 from fastclust._weights import Weights
 from tests import cases
 from tests.processes import output, start
@@ -47,7 +48,7 @@ def test_euclidean_distances(n_queries, n_lanes, d, dtype):
 def test_other_formulas(name, scipy_name, factor):
     X = np.random.default_rng(0).integers(2 if name == "jaccard" else 4, size=(70, 9)) * 1.0
     found = strips.distance_matrix(
-        rows_of(X), rows_of(X), strips.Formula(strips.FORMULAS[name], 2.5)
+        rows_of(X), rows_of(X), FORMULAS[name](*[2.5] * (name == "minkowski"))
     )
     options = {"p": 2.5} if name == "minkowski" else {}
     assert_allclose(found, factor * cdist(X, X, scipy_name, **options), 1e-12)
@@ -95,6 +96,7 @@ def test_a_triangle_counts_each_pair_for_both_rows(n):
 def test_a_cpu_with_no_extensions(tmp_path):
     code = """
 import fastclust as fc
+from fastclust._kernels.formulas import FORMULAS
 from fastclust._kernels import tile
 from tests import cases, oracles, properties
 X, labels = cases.clustering("blobs", 4000, 9, 20, dtype="f4")

@@ -103,6 +103,8 @@ class Rows(ABC):
     sparse: Any = None
     # Whether the stored values may be integers that float64 would round.
     may_hold_long_integers = False
+    # In a mixed table: the columns that hold codes of categories.
+    categories: frozenset[int] = frozenset()
 
     def __init__(self, shape: tuple[int, int], dtype: Any) -> None:
         self.shape = shape
@@ -123,6 +125,11 @@ class Rows(ABC):
         result.steps = (*steps, functools.partial(_as_dtype, dtype))
         result._is_transformed = True
         result.may_hold_long_integers = False
+        return result
+
+    def with_categories(self, categories: frozenset[int]) -> Self:
+        result = copy.copy(self)
+        result.categories = categories
         return result
 
     def as_float64(self) -> Self:

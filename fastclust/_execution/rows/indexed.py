@@ -77,7 +77,7 @@ class ArrayRows(_IndexedRows):
     def for_jobs(self) -> Rows:
         if self._is_ready() or self._is_mapped():
             return self
-        return ArrayRows(self.whole(), self.dtype)
+        return ArrayRows(self.whole(), self.dtype).with_categories(self.categories)
 
     def take(self, rows: Array, columns: Array | None = None) -> Any:
         if columns is None or self._is_transformed:

@@ -27,7 +27,8 @@ def silhouettes(rows: Rows, labelings: Sequence[Labeling], request: Request) -> 
     """Raises TooSlowError if no plan beats `request.seconds_to_beat`."""
     for labeling in labelings:
         if labeling.degeneracy:
-            magnitude(rows)  # a fault in X is reported first
+            if request.metric != "gower":
+                magnitude(rows)  # a fault in X is reported first
             labeling.require_clusters()
     if request.metric in metrics.FITTED and len(labelings) > 1:
         return [silhouettes(rows, [labeling], request)[0] for labeling in labelings]

@@ -38,7 +38,8 @@ def coordinates_of(rows: Rows, metric: Any) -> Coordinates:
     one_cluster = Labeling(np.zeros(n_rows, np.int8), np.zeros(1), np.array([n_rows]))
     space = space_of(rows, metric, {}, one_cluster)
     check_defined(space, metric, one_cluster)
-    if space.kind in (Kind.EUCLIDEAN, Kind.SQUARED) or space.rows.shape[1] == 1:
+    is_line = space.rows.shape[1] == 1 and metric != "gower"
+    if is_line or space.kind in (Kind.EUCLIDEAN, Kind.SQUARED):
         return Coordinates(space.rows)
     return _principal_coordinates(Points(rows, metric, one_cluster), n_rows)
 

@@ -17,7 +17,7 @@ from tests.properties import tolerance
 METRICS_OF = {
     "precomputed": ["precomputed"],
     "closed_form": ["sqeuclidean", "cosine"],
-    "sweep": ["euclidean", "chebyshev", "canberra"],
+    "sweep": ["euclidean", "chebyshev", "canberra", "braycurtis"],
     "columns": ["cityblock"],
     "shared": ["euclidean", "chebyshev", "canberra"],
     "pruned": ["euclidean"],

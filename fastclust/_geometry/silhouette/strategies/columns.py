@@ -1,4 +1,7 @@
-"""Manhattan distances add up over columns, and along a sorted column they are running sums."""
+"""Manhattan distances add up over columns, and along a sorted column they are running sums.
+
+So does Gower's distance, if no value is missing: a column of categories adds a count of mismatches.
+"""
 
 import itertools
 from collections.abc import Sequence
@@ -16,7 +19,8 @@ from fastclust._types import Array
 
 
 def plan(space: Space, labelings: Sequence[Labeling], request: Request) -> Plan | None:
-    if len(labelings) > 1 or space.kind is not Kind.MANHATTAN or not space.rows.is_local:
+    adds_up = space.kind in (Kind.MANHATTAN, Kind.MIXED)
+    if len(labelings) > 1 or not adds_up or not space.rows.is_local:
         return None
     labeling = labelings[0]
     n_rows, n_columns = space.rows.shape
@@ -36,6 +40,8 @@ def _widths(space: Space, labeling: Labeling, by_row: bool) -> Widths:
         return space.rows.column(j) * space.scale
 
     def sort(j: int) -> Array:
+        if j in space.rows.categories:
+            return np.empty(0)
         return np.argsort(column(j)).astype(np.int32 if n_rows < 2**31 else np.int64)
 
     # With one walk a column, its order need not be kept.
@@ -46,6 +52,9 @@ def _widths(space: Space, labeling: Labeling, by_row: bool) -> Widths:
     def walk(first_cluster: int, columns: slice) -> Array:
         sums = np.zeros((n_rows, per_walk))
         for j in range(n_columns)[columns]:
+            if j in space.rows.categories:
+                sums += _mismatches(column(j).astype(np.intp), labeling, first_cluster)
+                continue
             order = orders[j] if orders else sort(j)
             values = column(j).take(order)
             codes = labeling.codes.take(order)
@@ -63,3 +72,16 @@ def _widths(space: Space, labeling: Labeling, by_row: bool) -> Widths:
         by_cluster = np.ascontiguousarray(sums.T[: labeling.n_clusters - first_cluster])
         tally.add(by_cluster, first_cluster)
     return tally.widths(Members.of(labeling), by_row)
+
+
+def _mismatches(categories: Array, labeling: Labeling, first_cluster: int) -> Array:
+    """For each row and each cluster of one walk: the weight of the members in other categories."""
+    per_walk = kernels.columns.CLUSTERS_PER_WALK
+    lanes = labeling.codes.astype(np.intp) - first_cluster
+    cells = np.where((lanes >= 0) & (lanes < per_walk), categories * per_walk + lanes, -1)
+    table = labeling.weights.totals(cells, (categories.max() + 1) * per_walk).reshape(-1, per_walk)
+    # Subtracting a category from the total could round the others away.
+    others = np.zeros_like(table)
+    others[1:] += table[:-1].cumsum(axis=0)
+    others[:-1] += table[:0:-1].cumsum(axis=0)[::-1]
+    return others.take(categories, axis=0)

@@ -16,7 +16,7 @@ from fastclust._execution.rows import Rows
 from fastclust._inputs import parameters
 from fastclust._inputs.labeling import Labeling
 from fastclust._inputs.matrix import densified
-from fastclust._inputs.values import magnitude, near_origin, safe_scale, scale_to
+from fastclust._inputs.values import least_magnitude, magnitude, near_origin, safe_scale, scale_to
 from fastclust._once import once
 from fastclust._types import Array
 
@@ -81,8 +81,12 @@ def space_of(rows: Rows, metric: Any, options: Mapping[str, Any], labeling: Labe
 
     largest = magnitude(rows)
     if name in ("braycurtis", "canberra"):
+        least_exponent, greatest_exponent = kernels.formulas.CANBERRA_RANGE
+        scale = scale_to(largest, greatest_exponent)
+        if name == "canberra" and least_magnitude(rows) * scale < 2.0**least_exponent:
+            return _scikit_learn_space(rows, metric, options)
         rows = rows.as_float64()
-        return Space(rows, Kind.GENERAL, tiles(rows, scale_to(largest, 900), name))
+        return Space(rows, Kind.GENERAL, tiles(rows, scale, name))
     if name in metrics.FITTED:
         given = options.get(metrics.OPTION_OF[name])
         whitened = transforms.whitened(rows, labeling, given, full=name == "mahalanobis")

@@ -133,7 +133,7 @@ def underflows(rows: Rows, scale: float, least: float) -> bool:
     if rows.is_sparse or least > (2.0**-45 if is_single else 2.0**-460):
         return False
     # Distances may truly be 0. Only values this small can differ by so little.
-    smallest = rows.reduce_blocks(_smallest, min, work=Work(costs.NUMPY_ROW(rows.shape[1])))
+    smallest = least_magnitude(rows)
     if smallest * scale > (2.0**-20 if is_single else 2.0**-405):
         return False
     if is_single:
@@ -142,6 +142,11 @@ def underflows(rows: Rows, scale: float, least: float) -> bool:
         f"The values of X span too many orders of magnitude, from {smallest:g} to "
         f"{magnitude(rows):g}: their squared distances do not fit in float64."
     )
+
+
+def least_magnitude(rows: Rows) -> float:
+    """The least absolute value other than 0."""
+    return rows.reduce_blocks(_smallest, min, work=Work(costs.NUMPY_ROW(rows.shape[1])))
 
 
 def _smallest(block: Array) -> float:

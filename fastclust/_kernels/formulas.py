@@ -13,15 +13,15 @@ from numpy.polynomial import Chebyshev, Polynomial
 from fastclust._kernels import tile
 from fastclust._kernels.compiling import helper, method_of_tuples
 from fastclust._kernels.squares import Panel, squared_distances
+from fastclust._kernels.tile import ROWS
+from fastclust._types import Array
 
 _TINY = float(np.finfo(np.float64).tiny)
-# asin(sqrt(s)) / sqrt(s) for s up to 1/2, to 1e-14, with the highest power first.
-_ARCSINE = (
-    Chebyshev.interpolate(lambda s: np.arcsin(np.sqrt(s)) / np.sqrt(s), 16, (0, 0.5))
-    .convert(kind=Polynomial)
-    .coef[::-1]
-    .copy()
-)
+# As powers of two.
+CANBERRA_RANGE = (-200, 250)
+# asin(sqrt(s)) / sqrt(s) for s up to 1/2, to 1e-13.
+_ARCSINE = Chebyshev.interpolate(lambda s: np.arcsin(np.sqrt(s)) / np.sqrt(s), 14, (0, 0.5))
+_arcsine_ratio = tile.polynomial(_ARCSINE.convert(kind=Polynomial).coef.tolist())
 
 
 class Formula(Protocol):
@@ -130,14 +130,36 @@ class Jaccard(NamedTuple):
 
 
 class Canberra(NamedTuple):
+    """Four fractions share one division, so values other than 0 must lie within CANBERRA_RANGE."""
+
     def distances(self, scratch: Any, panel: Panel) -> Any:
-        total = tile.filled(scratch.strip, 0.0)
-        tiny = tile.filled(total, _TINY)
-        for j in range(len(scratch.origin)):
-            x, y = _columns(scratch, panel, j)
-            sizes = tile.larger(tile.absolute(x), tiny) + tile.absolute(y)
-            total = total + tile.absolute(x - y) / sizes
-        return total
+        n_columns, panels, top = len(scratch.origin), scratch.panels, panel.top
+        for slot in range(ROWS):  # a whole tile of fractions would not fit in the registers
+            x = scratch.queries[slot]
+            total = tile.filled(tile.load_one_row(panels, 0, 0), 0.0)
+            for j in range(0, n_columns - 3, 4):
+                first = _added(_fraction(x, panels, top, j), _fraction(x, panels, top, j + 1))
+                second = _added(_fraction(x, panels, top, j + 2), _fraction(x, panels, top, j + 3))
+                above, below = _added(first, second)
+                total = total + above / below
+            for j in range(n_columns // 4 * 4, n_columns):
+                above, below = _fraction(x, panels, top, j)
+                total = total + above / below
+            tile.store(scratch.strip, slot, panel.lane, total)
+        return tile.load(scratch.strip, 0, panel.lane)
+
+
+@helper
+def _fraction(query: Array, panels: Array, top: int, j: int) -> tuple[Any, Any]:
+    y = tile.load_one_row(panels, top + j, 0)
+    x = tile.filled(y, query[np.uint64(j)])
+    not_zero = tile.larger(tile.absolute(x), tile.filled(y, 2.0**-250))
+    return tile.absolute(x - y), not_zero + tile.absolute(y)
+
+
+@helper
+def _added(first: tuple[Any, Any], second: tuple[Any, Any]) -> tuple[Any, Any]:
+    return tile.multiply_add(first[0], second[1], second[0] * first[1]), first[1] * second[1]
 
 
 class Haversine(NamedTuple):
@@ -150,10 +172,7 @@ class Haversine(NamedTuple):
             to_point = tile.multiply_add(x - y, x - y, to_point)
             to_antipode = tile.multiply_add(x + y, x + y, to_antipode)
         squared_sine = tile.smaller(to_point, to_antipode) * tile.filled(to_point, 0.25)
-        ratio = tile.filled(to_point, _ARCSINE[0])
-        for index in range(1, len(_ARCSINE)):
-            ratio = tile.multiply_add(ratio, squared_sine, tile.filled(ratio, _ARCSINE[index]))
-        angle = ratio * tile.root(squared_sine)
+        angle = _arcsine_ratio(squared_sine) * tile.root(squared_sine)
         return tile.where_below(
             to_antipode, to_point, tile.filled(angle, math.pi / 2) - angle, angle
         )

@@ -243,6 +243,17 @@ def _power(builder: Any, base: Any, exponent: Any) -> Any:
 power = _binary(_power)
 
 
+def polynomial(coefficients: list[float]) -> Any:
+    """Make a function of a tile. Its even and odd powers are summed apart, which is quicker."""
+
+    def emit(builder: Any, x: Any) -> Any:
+        square = builder.fmul(x, x)
+        even, odd = (_series(builder, square, coefficients[first::2]) for first in (0, 1))
+        return _llvm(builder, "fmuladd", odd, x, even)
+
+    return _unary(emit)
+
+
 @intrinsic
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, fused where the CPU can."""

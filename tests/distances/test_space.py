@@ -7,7 +7,7 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn import metrics
 
 import fastclust as fc
-from tests import cases
+from tests import cases, oracles
 from tests.cases import B_LABELS, B
 
 X, LABELS = cases.clustering("blobs", 700, 3, 4)
@@ -63,3 +63,12 @@ def test_bray_curtis_puts_empty_rows_together_and_refuses_opposite_ones():
     X[1] = -X[3]
     with pytest.raises(ValueError, match="row 1 and row 3: they are opposite"):
         fc.silhouette_score(X, [0, 0, 1, 1], metric="braycurtis")
+
+
+@pytest.mark.parametrize("least_exponent", [-130, -300])
+def test_canberra_counts_the_smallest_values(least_exponent):
+    random = np.random.default_rng(0)
+    X = 10.0 ** random.uniform(least_exponent, 0, (60, 9)) * random.integers(-1, 2, (60, 9))
+    labels = np.arange(60) % 3
+    expected, _ = oracles.silhouette(oracles.distances(X, "canberra"), labels)
+    assert fc.silhouette_samples(X, labels, metric="canberra") == pytest.approx(expected, abs=1e-12)

@@ -35,7 +35,8 @@ _ENTRIES = {
         """,
     "metric": """
         metric : str or callable, default="euclidean"
-            Any that scikit-learn's ``pairwise_distances`` takes, "precomputed" included.
+            Any that scikit-learn's ``pairwise_distances`` takes, "precomputed" included, or
+            "gower" for a table of numbers, categories and missing values.
         """,
     "metric_keywords": """
         **kwds
@@ -60,6 +61,10 @@ _ENTRIES = {
         tol : float, optional
             Allows an estimate of the silhouette, whose 95% interval has at most this
             half-width. By default it is exact.
+        """,
+    "max_seconds": """
+        max_seconds : float, optional
+            Refuse at once, with ValueError, any score that is expected to take one core longer.
         """,
     "random_state": """
         random_state : int, RandomState or Generator, optional

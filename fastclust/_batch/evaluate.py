@@ -72,8 +72,7 @@ def evaluate(
         True labels that mean "not known". Such rows are left out of the label scores.
     $n_features
     $tol
-    max_seconds : float, optional
-        Refuse at once, with ValueError, any score that is expected to take one core longer.
+    $max_seconds
     $random_state
     $n_jobs
     $progress
@@ -101,11 +100,9 @@ def evaluate(
         given = {"noise_as": noise_as != "singletons", "unlabelled": unlabelled is not None}
         parameters.refuse_unused("no score uses labels_true", **given)
     parameters.check_choice("noise_as", noise_as, NOISE_AS)
-    parameters.check_positive_or_none("max_seconds", max_seconds)
     check_n_features(n_features)
-    request = checked_request(metric, tol, random_state)
     options = Options(
-        request=request._replace(seconds_to_beat=max_seconds or math.inf),
+        request=checked_request(metric, tol, random_state, max_seconds),
         noise=as_label_list(noise, "noise"),
         noise_as=noise_as,
         unlabelled=as_label_list(unlabelled, "unlabelled"),

@@ -40,3 +40,12 @@ def sum_rows(values: Array, members: Array, starts: Array, weights: Array, out: 
                 p, u = members[rest], weights[members[rest]]
                 for j in range(low, high):
                     out[group, j] += u * values[p, j]
+
+
+@kernel
+def add_rows(values: Array, rows: Array, out: Buffer) -> None:
+    """out[rows] += values, without NumPy's two copies."""
+    for index in range(len(rows)):
+        given, total = values[index], out[rows[index]]
+        for j in range(len(given)):
+            total[j] += given[j]

@@ -93,7 +93,7 @@ def scratch_for(lanes: ScaledRows, most: int = MAX_LANES) -> Scratch:
     """Allocate scratch memory for the rows of `lanes`, `most` at a time."""
     dtype, n_columns = lanes.dtype, lanes.X.shape[1]
     width = ROW_BYTES // dtype.itemsize
-    n_panels = -(-min(len(lanes.rows), most) // width)
+    n_panels = max(1, -(-min(len(lanes.rows), most) // width))
     depth = n_panels * n_columns
     panels = aligned_empty((2 * depth, width), dtype)
     # A spare panel of zeros lets a masked load run past the last lane.

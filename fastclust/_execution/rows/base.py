@@ -191,6 +191,10 @@ class Rows(ABC):
         chosen = functools.partial(_chosen, columns)
         return np.concatenate(list(self.map_blocks(chosen, wanted, work=Work(costs.COPY_ROW(1)))))
 
+    def read(self, block: Block) -> Block:
+        rising, positions = np.unique(block.numbers, return_inverse=True)
+        return block.read_from(self.take(rising), positions)
+
     def column(self, index: int) -> Array:
         work = Work(costs.COPY_ROW(1))
         return np.concatenate(list(self.map_blocks(lambda rows: rows[:, index].copy(), work=work)))

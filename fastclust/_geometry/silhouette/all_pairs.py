@@ -88,6 +88,14 @@ def tally(space: Space, labeling: Labeling, targets: Block, queries: Block | Non
     return found.tally
 
 
+def tally_here(measure: Measure, sizes: Array, targets: Block, queries: Block) -> Tally:
+    """Like `tally`, on this thread, for blocks that have been read."""
+    piece = piece_size(measure, targets.clusters, 2**31, HELD_SUMS)
+    found = _RunningTally(queries, targets, sizes)
+    _visit_pairs(Mode.ONE_WAY, targets, queries, piece, measure.sums, _run_here, found, found)
+    return found.tally
+
+
 def _tally_pieces(
     measure: Measure,
     sizes: Array,

@@ -1,5 +1,6 @@
 """The public silhouette functions."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -121,6 +122,8 @@ def silhouette(
     sample_weight: ArrayLike | None = None,
     noise: LabelOrLabels = -1,
     tol: float | None = None,
+    row_tol: float | None = None,
+    max_seconds: float | None = None,
     random_state: RandomStateLike = None,
     n_jobs: int | None = None,
     progress: bool = False,
@@ -135,6 +138,10 @@ def silhouette(
     $sample_weight
     $noise
     $tol
+    row_tol : float, optional
+        Allows an estimate of every row's width, in time linear in the rows. At least 99% of them
+        are within this of the exact width. It also serves as `tol`, if that is not given.
+    $max_seconds
     $random_state
     $n_jobs
     $progress
@@ -153,7 +160,7 @@ def silhouette(
     >>> silhouette([[0], [1], [10], [11], [50]], [0, 0, 1, 1, -1])
     Silhouette(score=0.8997, clusters=2, coverage=0.8)
     """
-    request = checked_request(metric, tol, random_state)._replace(by_row=True)
+    request = checked_request(metric, tol, random_state, max_seconds, row_tol)._replace(by_row=True)
     noise_labels = as_label_list(noise, "noise")
     check_indexes({"X": X, "labels": labels, "sample_weight": sample_weight})
     with running(parameters.check_jobs(n_jobs), progress):
@@ -164,12 +171,17 @@ def silhouette(
         return result_of(silhouettes(rows, [labeling], request)[0], labeling)
 
 
-def checked_request(metric: Any, tol: Any, random_state: Any) -> Request:
+def checked_request(
+    metric: Any, tol: Any, random_state: Any, max_seconds: Any = None, row_tol: Any = None
+) -> Request:
     check_metric(metric)
     parameters.check_positive_or_none("tol", tol)
+    parameters.check_positive_or_none("row_tol", row_tol)
+    parameters.check_positive_or_none("max_seconds", max_seconds)
     parameters.check_random_state(random_state)
-    seed = 0 if tol is None else parameters.draw_seed(random_state)
-    return Request(metric, tol=tol, seed=seed)
+    seed = parameters.draw_seed(random_state) if tol or row_tol else 0
+    limit = max_seconds or math.inf
+    return Request(metric, tol=tol, row_tol=row_tol, seed=seed, seconds_to_beat=limit)
 
 
 def _widths(

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from fastclust import _kernels as kernels
-from fastclust._distances.space import Space
+from fastclust._distances.space import Kind, Space
 from fastclust._execution import costs
 from fastclust._execution.rows import Work
 from fastclust._geometry.moments import dense
@@ -112,6 +112,13 @@ class Bounds:
         favourites, candidates = self.shortlist(block, codes)
         rows = np.append(np.arange(len(codes)), candidates.rows)
         return rows, np.append(favourites, candidates.clusters)
+
+
+def shapes_of(space: Space, labeling: Labeling) -> Bounds | None:
+    """The tightest bounds, or None if the metric has none."""
+    if space.kind is not Kind.EUCLIDEAN:
+        return None
+    return Bounds.of(space, labeling).with_floors(space, labeling)
 
 
 class Probe:

@@ -15,6 +15,7 @@ class Request(NamedTuple):
     # Whether each row's width is wanted.
     by_row: bool = False
     tol: float | None = None
+    row_tol: float | None = None
     seed: int = 0
     # A plan that takes longer will not be run, so it need not be made.
     seconds_to_beat: float = math.inf

@@ -44,7 +44,7 @@ def landmark_counts(labeling: Labeling) -> Array:
 def from_landmarks(space: Space, labeling: Labeling, random: np.random.Generator) -> Array:
     """For any metric: the widths if each cluster were only a few of its rows, drawn by weight."""
     counts = landmark_counts(labeling)
-    landmarks = _landmarks(space, labeling, counts, random)
+    landmarks = drawn_by_weight(space, labeling, counts, random)
     row_seconds = landmarks.n_rows * space.measure.pair_seconds
     row_seconds += labeling.n_clusters * costs.NEAREST_CLUSTER
     holds_distances = space.measure.max_rows < labeling.n_kept
@@ -58,7 +58,7 @@ def from_landmarks(space: Space, labeling: Labeling, random: np.random.Generator
     return np.concatenate(list(blocks))
 
 
-def _landmarks(
+def drawn_by_weight(
     space: Space, labeling: Labeling, counts: Array, random: np.random.Generator
 ) -> Block:
     """One draw from each equal share of a cluster's weight. A row's weight is its draws."""
@@ -72,9 +72,8 @@ def _landmarks(
     drawn, draws = np.unique(drawn, return_counts=True)
 
     numbers = order[drawn]
-    rising, positions = np.unique(numbers, return_inverse=True)
     block = Block(numbers, labeling.codes[numbers].astype(np.int32), Weights(draws.astype(float)))
-    return block.read_from(space.rows.take(rising), positions)
+    return space.rows.read(block)
 
 
 def _to_landmarks(

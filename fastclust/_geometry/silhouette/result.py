@@ -29,15 +29,16 @@ class Silhouette:
         The 95% interval around `macro_score`.
     per_cluster : Table
         The columns ``cluster``, ``size``, ``silhouette``, and ``low`` and ``high``, the ends of
-        that cluster's 95% interval.
+        that cluster's 95% interval. An estimate over 5,000 clusters or more may give NaN,
+        between -1 and 1.
     samples : ndarray of shape (n_rows,) or None
-        Each row's width, or NaN if it was left out. None for an estimate.
+        Each row's width, or NaN if it was left out. None for an estimate without `row_tol`.
     neighbors : ndarray of shape (n_rows,) or None
-        Each row's nearest other cluster, masked if it was left out. None for an estimate.
+        Each row's nearest other cluster, masked if it was left out. None where `samples` is.
     coverage : float
         The share of rows, or of weight, that is not noise.
     exact : bool
-        Whether every row was scored.
+        Whether every number is exact.
     """
 
     score: float
@@ -83,14 +84,14 @@ class Silhouette:
 
 def result_of(widths: Widths, labeling: Labeling) -> Silhouette:
     margins = widths.margins
-    means = (widths.totals / labeling.sizes).clip(-1, 1)
-    macro_score = float(means.mean())
+    means = widths.by_cluster(labeling)
+    macro_score = widths.macro_mean(labeling)
     per_cluster = {
         "cluster": labeling.names,
         "size": labeling.sizes if labeling.weights else labeling.counts,
         "silhouette": means,
-        "low": np.maximum(means - margins.by_cluster, -1),
-        "high": np.minimum(means + margins.by_cluster, 1),
+        "low": np.fmax(means - margins.by_cluster, -1),
+        "high": np.fmin(means + margins.by_cluster, 1),
     }
     samples = neighbors = None
     if widths.runs:

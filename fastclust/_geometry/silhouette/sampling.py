@@ -14,7 +14,11 @@ from fastclust._geometry.silhouette.widths import Margins, Widths
 from fastclust._inputs.labeling import Labeling
 from fastclust._types import Array
 
-FEWEST_DRAWS = 3
+_FEWEST_ROWS = 4000
+_FEWEST_DRAWS = 3
+_FIRST_SAMPLE = 400
+# The rows that a call usually samples, besides the few for each cluster.
+_USUAL_SAMPLE = 1200
 # Bands are this wide, or several times that in a cluster too small to sample so many.
 _BAND = 0.1
 _ROWS_PER_BAND = 200
@@ -22,6 +26,46 @@ _CHUNK_ROWS = 2**18
 
 # It gives the exact widths of the rows with these rising numbers.
 ExactWidths = Callable[[Array], Widths]
+
+
+def usual_rows(labeling: Labeling) -> int:
+    return _USUAL_SAMPLE + _FEWEST_DRAWS * labeling.n_clusters
+
+
+def most_rows(labeling: Labeling) -> float:
+    """A sampled row costs twice what it does in the exact sweep, which measures pairs once."""
+    return labeling.n_kept / 3
+
+
+def can_sample(labeling: Labeling) -> bool:
+    return labeling.n_kept >= _FEWEST_ROWS and usual_rows(labeling) <= most_rows(labeling)
+
+
+def corrected(
+    labeling: Labeling, proxies: Array, exact: ExactWidths, tol: float, random: np.random.Generator
+) -> Widths | None:
+    """Returns None where the exact score is the cheaper way to meet `tol`."""
+    strata = Strata(labeling, proxies)
+    draws = np.ceil(_FIRST_SAMPLE * strata.shares).clip(_FEWEST_DRAWS).astype(np.int64)
+    # A first sample that only just meets `tol` may have been lucky, so it only sizes the next.
+    acceptable = tol / 2
+    while np.minimum(draws, strata.counts).sum() <= most_rows(labeling):
+        widths, variances = strata.sample(draws, exact, random)
+        if widths.margins.score <= acceptable:
+            return widths
+        growth = 1 if widths.margins.score <= tol else 1.3
+        draws = np.maximum(_neyman_draws(strata.shares, variances, tol), np.ceil(draws * growth))
+        draws = np.minimum(draws, strata.counts).astype(np.int64)
+        acceptable = tol
+    return None
+
+
+def _neyman_draws(shares: Array, variances: Array, tol: float) -> Array:
+    """The draws for each stratum that should meet `tol` with a fifth to spare."""
+    weights = shares * np.sqrt(variances + 1e-300)
+    for_variance = min(2 * weights.sum() / (0.8 * tol), 1e9) ** 2
+    total = max(for_variance, min(0.5 / tol, 1e18))  # rare errors need rows too
+    return np.ceil(total * weights / weights.sum())
 
 
 class Sample(NamedTuple):

@@ -48,6 +48,12 @@ class Widths:
     # The widths and the neighbouring clusters of successive runs of rows.
     runs: list[tuple[Array, Array]] = dataclasses.field(default_factory=list)
     margins: Margins = EXACT
+    # The score and the macro score, where the clusters' totals are not known.
+    scores: tuple[float, float] | None = None
+
+    @classmethod
+    def of_no_rows(cls, n_clusters: int) -> Self:
+        return cls(np.zeros(n_clusters), np.inf, [(np.empty(0), np.empty(0, np.int32))])
 
     def by_row(self) -> tuple[Array, Array]:
         """Each row's width, and its nearest other cluster."""
@@ -57,7 +63,15 @@ class Widths:
         return np.concatenate(samples), np.concatenate(neighbors)
 
     def mean(self, labeling: Labeling) -> float:
+        if self.scores:
+            return self.scores[0]
         return max(-1.0, min(float(self.totals.sum() / labeling.sizes.sum()), 1.0))
+
+    def by_cluster(self, labeling: Labeling) -> Array:
+        return (self.totals / labeling.sizes).clip(-1, 1)
+
+    def macro_mean(self, labeling: Labeling) -> float:
+        return self.scores[1] if self.scores else float(self.by_cluster(labeling).mean())
 
     def interval(self, labeling: Labeling) -> tuple[float, float]:
         return interval(self.mean(labeling), self.margins.score)

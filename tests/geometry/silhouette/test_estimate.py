@@ -64,3 +64,23 @@ def test_a_tight_tolerance_turns_exact():
     assert result.score == fc.silhouette_score(X, labels)
     assert result.macro_interval == (result.macro_score, result.macro_score)
     assert (result.per_cluster["low"] == result.per_cluster["high"]).all()
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_thousands_of_tiny_clusters(metric):
+    random = np.random.default_rng(0)
+    labels = np.append(random.integers(7000, size=15_000), np.zeros(3000, int))
+    X = random.standard_normal((7000, 8))[labels] + 0.05 * random.standard_normal((18_000, 8))
+    labels[:30] = labels[30:60]
+    X[100] = 0
+    options = {"metric": metric, "sample_weight": 1 + np.arange(len(X)) % 2}
+    exact = fc.silhouette(X, labels, **options)
+    runs = [fc.silhouette(X, labels, tol=0.03, random_state=s, **options) for s in range(20)]
+    assert all(0 < run.interval[1] - run.interval[0] <= 0.06 for run in runs)
+    assert sum(run.interval[0] <= exact.score <= run.interval[1] for run in runs) >= 18
+    macros = [run.macro_interval for run in runs]
+    assert sum(low <= exact.macro_score <= high for low, high in macros) >= 18
+    table = runs[0].per_cluster
+    assert np.isnan(table["silhouette"]).all()
+    assert (table["low"] == -1).all()
+    assert (table["high"] == 1).all()

@@ -53,14 +53,14 @@ def test_a_new_strategy_is_one_line_and_may_give_up(monkeypatch):
 
 @pytest.mark.parametrize("score", ["silhouette", "dunn", "dbcv"])
 def test_slow_scores_are_refused_at_once(score):
-    X = np.random.default_rng(0).random((10**6, 2))
+    X = np.random.default_rng(0).random((10**6, 4))
     labels = np.arange(len(X)) % 2
     with pytest.raises(fc.TooSlowError, match=f"{score} of 1,000,000 rows"):
         fc.evaluate(X, labels, scores=score, max_seconds=10)
 
 
 def test_quick_strategies_are_not_refused():
-    X = np.random.default_rng(0).random((10**6, 2))
+    X = np.random.default_rng(0).random((10**6, 4))
     for options in ({"metric": "cosine"}, {"tol": 0.01}):
         result = fc.evaluate(
             X, np.arange(len(X)) % 2, scores="silhouette", max_seconds=10, **options

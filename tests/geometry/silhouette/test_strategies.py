@@ -43,7 +43,7 @@ def assert_right(strategy, X, all_labels, metric="euclidean"):
 
 
 def test_every_exact_strategy_is_tested():
-    assert set(STRATEGIES) == {*METRICS_OF, "tree", "estimate"}
+    assert set(STRATEGIES) == {*METRICS_OF, "tree", "estimate", "plain_sample", "every_row"}
 
 
 @pytest.mark.parametrize("shape", ["blobs", "giant", "heavy_tails"])

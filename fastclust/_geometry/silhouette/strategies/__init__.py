@@ -5,6 +5,8 @@ from fastclust._geometry.silhouette.strategies import (
     closed_form,
     columns,
     estimate,
+    every_row,
+    plain_sample,
     precomputed,
     pruned,
     shared,
@@ -20,6 +22,8 @@ STRATEGIES: dict[str, Strategy] = {
     "columns": columns.plan,
     "shared": shared.plan,
     "estimate": estimate.plan,
+    "plain_sample": plain_sample.plan,
+    "every_row": every_row.plan,
     "tree": tree.plan,
     "pruned": pruned.plan,
 }

@@ -13,6 +13,7 @@ from fastclust._geometry.moments import Moments, moments_of
 from fastclust._geometry.silhouette.plan import Plan, Request
 from fastclust._geometry.silhouette.widths import Members, Tally, Widths, extended
 from fastclust._inputs.labeling import Labeling
+from fastclust._inputs.matrix import as_rows
 from fastclust._types import Array
 
 # Rows that the kernel measures at once.
@@ -30,11 +31,11 @@ class _Clusters(NamedTuple):
 def plan(space: Space, labelings: Sequence[Labeling], request: Request) -> Plan | None:
     if space.kind is not Kind.SQUARED:
         return None
-    seconds = space.rows.shape[0] * _row_seconds(space.rows, labelings)
+    seconds = space.rows.shape[0] * row_seconds(space.rows, labelings)
     return Plan(seconds, lambda: _widths(space, labelings, request.by_row))
 
 
-def _row_seconds(rows: Rows, labelings: Sequence[Labeling]) -> float:
+def row_seconds(rows: Rows, labelings: Sequence[Labeling]) -> float:
     n_means = sum(labeling.n_clusters for labeling in labelings)
     if rows.is_sparse:
         stored = rows.sparse.nnz / rows.shape[0]
@@ -42,18 +43,26 @@ def _row_seconds(rows: Rows, labelings: Sequence[Labeling]) -> float:
     return costs.PACK_ROW(rows.shape[1]) + n_means * costs.SQUARE_TO_MEAN(rows.shape[1])
 
 
-def _widths(space: Space, labelings: Sequence[Labeling], by_row: bool) -> list[Widths]:
+def widths_of(space: Space, labeling: Labeling, chosen: Array) -> Widths:
+    """For rising row numbers."""
+    return _widths(space, [labeling], True, chosen)[0]
+
+
+def _widths(
+    space: Space, labelings: Sequence[Labeling], by_row: bool, chosen: Any = slice(None)
+) -> list[Widths]:
     all_moments = moments_of(space.rows, labelings, space.scale)
     all_clusters = [_clusters(moments, space.zero_rows) for moments in all_moments]
     most_clusters = max(labeling.n_clusters for labeling in labelings)
     rows = all_moments[0].rows
-    no_rows = np.empty(0, np.bool_)
+    if isinstance(chosen, np.ndarray):
+        rows = as_rows(rows.take(chosen))
     return rows.reduce_blocks(
         functools.partial(_block_widths, all_clusters, by_row),
         extended,
-        no_rows if space.zero_rows is None else space.zero_rows,
-        *map(Members.of, labelings),
-        work=Work(_row_seconds(rows, labelings), _PANEL_ROWS, 8 * most_clusters),
+        np.empty(0, np.bool_) if space.zero_rows is None else space.zero_rows[chosen],
+        *(Members.of(labeling)[chosen] for labeling in labelings),
+        work=Work(row_seconds(rows, labelings), _PANEL_ROWS, 8 * most_clusters),
     )
 
 

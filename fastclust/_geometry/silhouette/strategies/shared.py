@@ -15,6 +15,7 @@ from fastclust._distances.measures import Measure, Mode, Sums
 from fastclust._distances.space import Kind, Space
 from fastclust._execution import costs
 from fastclust._execution.rows import Block, Job
+from fastclust._execution.threads import ordered_map
 from fastclust._geometry.silhouette import all_pairs
 from fastclust._geometry.silhouette.plan import Plan, Request
 from fastclust._geometry.silhouette.widths import Members, Tally, Widths, extended
@@ -109,8 +110,9 @@ def _widths(
     def band_widths(band: range) -> list[Widths]:
         sums = _band_sums(space, cells, runs, band)
         rows = cells.block.numbers[runs[band[0]].span.start : runs[band[-1]].span.stop]
-        found = []
-        for labeling, first in zip(labelings, cells.offsets[:-1], strict=True):
+
+        def widths(index: int) -> Widths:
+            labeling, first = labelings[index], cells.offsets[index]
             members = Members.of(labeling)[rows]
             tally = Tally(members.codes, labeling.sizes)
             done = 0
@@ -118,8 +120,9 @@ def _widths(
                 span = slice(done, done + run_sums.shape[1])
                 tally.add(run_sums[first : first + labeling.n_clusters], 0, span)
                 done = span.stop
-            found.append(tally.widths(members, by_row))
-        return found
+            return tally.widths(members, by_row)
+
+        return list(ordered_map(widths, range(len(labelings)), len(labelings)))
 
     found = functools.reduce(extended, map(band_widths, bands))
     return [widths.unsorted(cells.block.numbers, space.rows.shape[0]) for widths in found]
@@ -142,9 +145,9 @@ def _band_sums(space: Space, cells: _Cells, runs: list[_Run], band: range) -> li
     largest = max(len(run.clusters) for run in runs) * max(part.shape[1] for part in sums.values())
     results = space.rows.map_jobs((job(*pair) for pair in pairs), len(pairs), 2 * largest)
     for (target, query), found in zip(pairs, results, strict=True):
-        sums[query][runs[target].clusters] += found.for_queries
+        kernels.matrix_sums.add_rows(found.for_queries, runs[target].clusters, sums[query])
         if found.for_targets is not None:
-            sums[target][runs[query].clusters] += found.for_targets
+            kernels.matrix_sums.add_rows(found.for_targets, runs[query].clusters, sums[target])
     return list(sums.values())
 
 

@@ -24,7 +24,9 @@ from fastclust._types import Array
 
 # The cap on the sums that are held: a number for each cluster and each row of a band.
 BAND_BYTES = 2**28
-_HELD_SUMS = 2 * all_pairs.HELD_SUMS
+_HELD_SUMS = 2**21
+# Every job hands back a sum for each cluster and row, so jobs are wider than in a plain sweep.
+_WIDER = 1.8
 
 
 class _Cells(NamedTuple):
@@ -64,7 +66,7 @@ def plan(space: Space, labelings: Sequence[Labeling], request: Request) -> Plan 
     seconds += n_rows * len(cells.clusters) * costs.CELL_TO_CLUSTERS(len(labelings))
 
     def run() -> list[Widths]:
-        side = all_pairs.job_rows(space, n_pairs, seconds / n_pairs)
+        side = int(_WIDER * all_pairs.job_rows(space, n_pairs, seconds / n_pairs))
         return _widths(space.for_jobs, labelings, cells, band_rows, side, request.by_row)
 
     return Plan(seconds, run)
@@ -130,7 +132,8 @@ def _widths(
 
 def _band_sums(space: Space, cells: _Cells, runs: list[_Run], band: range) -> list[Array]:
     """For each run of the band: its rows' sums, with a row for every cluster."""
-    pairs = [(t, q) for q in band for t in range(len(runs)) if t <= q or t not in band]
+    pairs = [(t, q) for q in band for t in range(len(runs)) if t < q or t not in band]
+    pairs += [(q, q) for q in band]  # these take half as long, and so even out the end
 
     def job(target: int, query: int) -> Job:
         blocks = [cells.block.cut(runs[target].span), cells.block.cut(runs[query].span)]
@@ -141,7 +144,10 @@ def _band_sums(space: Space, cells: _Cells, runs: list[_Run], band: range) -> li
         return Job(function, blocks)
 
     n_clusters = cells.offsets[-1]
-    sums = {i: np.zeros((n_clusters, runs[i].span.stop - runs[i].span.start)) for i in band}
+    # One large array gets huge pages, where many smaller ones would fault page by page.
+    ends = [n_clusters * (runs[i].span.stop - runs[band[0]].span.start) for i in band]
+    parts = np.split(np.zeros(ends[-1]), ends[:-1])
+    sums = {i: part.reshape(n_clusters, -1) for i, part in zip(band, parts, strict=True)}
     largest = max(len(run.clusters) for run in runs) * max(part.shape[1] for part in sums.values())
     results = space.rows.map_jobs((job(*pair) for pair in pairs), len(pairs), 2 * largest)
     for (target, query), found in zip(pairs, results, strict=True):

@@ -23,12 +23,17 @@ CASES = [
     ("sweep", "euclidean", (data.random_labels, 8000, 50, 5, np.float32), "TILE_PAIR"),
     ("sweep", "euclidean", (data.random_labels, 8000, 2, 4000), "NEAREST_CLUSTER"),
     ("sweep", "manhattan", (data.random_labels, 4000, 50, 5), "TILE_EFFORT"),
-    ("sweep", "canberra", (data.random_labels, 2000, 50, 5), "SCIKIT_LEARN_PAIR"),
+    ("sweep", "canberra", (data.random_labels, 2000, 50, 5), "TILE_EFFORT"),
+    ("sweep", "dice", (data.random_labels, 2000, 50, 5), "SCIKIT_LEARN_PAIR"),
     ("sweep", "euclidean", (data.sparse_rows, 4000, 30_000, 100, 5), "SPARSE_PAIR"),
     ("closed_form", "sqeuclidean", (data.blobs, 100_000, 50, 50), "PACK_ROW SQUARE_TO_MEAN"),
     ("columns", "manhattan", (data.blobs, 100_000, 10, 30), "SORT_COLUMN WALK_COLUMN"),
     ("pruned", "euclidean", (data.blobs, 20_000, 16, 50), "LOAD_ROW_PAIRS PRUNING_START"),
     ("pruned", "euclidean", (data.overlapping, 20_000, 50, 200), "CANDIDATE"),
+    ("tree", "euclidean", (data.overlapping, 100_000, 2, 10), "TREE_ROW"),
+    ("tree", "euclidean", (data.overlapping, 100_000, 2, 300, np.float32), "TREE_CLUSTER"),
+    ("tree", "euclidean", (data.random_labels, 100_000, 2, 10), "TREE_CANDIDATE"),
+    ("tree", "euclidean", (data.overlapping, 100_000, 3, 2, np.float32), "TREE_ROW"),
     ("shared", "euclidean", (data.random_labels, 8000, 16, 400), "CELL_TO_CLUSTERS"),
 ]
 

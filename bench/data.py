@@ -1,6 +1,7 @@
 """Seeded inputs for the benchmarks."""
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
@@ -52,3 +53,27 @@ def sparse_rows(n, d, per_row, k):
 
 def as_text(labels):
     return np.char.add("cluster ", labels.astype(str))
+
+
+def places(n, k):
+    """Latitudes and longitudes about k towns, in radians."""
+    return make_blobs(n, 2, centers=k, cluster_std=0.05, center_box=(-1, 1), random_state=0)
+
+
+def counts(n, d, k):
+    random = np.random.default_rng(0)
+    labels = random.integers(k, size=n)
+    return random.poisson(random.lognormal(1, 1, (k, d))[labels]).astype(np.float64), labels
+
+
+def mixed_table(n, missing=0.0):
+    """Six numbers, three texts and a boolean. Three columns have that share of blanks."""
+    random = np.random.default_rng(0)
+    labels = random.integers(8, size=n)
+    columns = {f"number {j}": random.normal(labels % (j + 2)) for j in range(6)}
+    for j in range(3):
+        columns[f"text {j}"] = as_text((labels + random.integers(3, size=n)) % (j + 3))
+    table = pd.DataFrame(columns).assign(flag=random.random(n) < 0.3)
+    for name in ("number 0", "number 1", "text 0"):
+        table[name] = table[name].mask(random.random(n) < missing)
+    return table, labels

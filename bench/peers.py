@@ -77,3 +77,16 @@ def silhouette_loop(X, silhouette_score):
 
     fits = (KMeans(k, n_init=1, random_state=0).fit_predict(X) for k in range(2, 11))
     return max(fits, key=silhouette)
+
+
+def gower_silhouette(table, labels):
+    """SciPy has no missing values, so they are filled: it does less than Gower's distance asks."""
+    from scipy.spatial.distance import pdist, squareform
+    from sklearn.metrics import silhouette_score
+
+    numbers = table.select_dtypes("number").fillna(0).to_numpy()
+    others = table.select_dtypes(exclude="number")
+    codes = np.column_stack([others[name].factorize()[0] for name in others])
+    distances = pdist(numbers / np.ptp(numbers, axis=0), "cityblock")
+    distances += codes.shape[1] * pdist(codes, "hamming")
+    return silhouette_score(squareform(distances), labels, metric="precomputed")

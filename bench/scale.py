@@ -40,6 +40,21 @@ def a_million_rows(_):
     )
 
 
+def linear_growth(_):
+    def seconds(n):
+        X, labels = data.overlapping(n, 2, 10)
+        return best_seconds(lambda: fc.silhouette_score(X, labels), 2)
+
+    yield (
+        "exact silhouette in the plane: 10,000,000 rows against 1,000,000",
+        f"{seconds(10**7) / seconds(10**6):.1f} x the time",
+        "at most 15 x",
+    )
+    table, labels = data.mixed_table(10**6)
+    seconds = best_seconds(lambda: fc.silhouette_score(table, labels, metric="gower"), 2)
+    yield "exact Gower silhouette, 1,000,000 x 10", f"{seconds:.1f} s", "under 10 s"
+
+
 def larger_than_memory(folder):
     X, labels = data.overlapping(2 * 10**7, 50, 30, np.float32)
     np.save(folder / "X.npy", X)
@@ -91,7 +106,7 @@ def cluster(_):
     yield (
         "exact silhouette, 200,000 x 50: two Dask workers against two threads",
         f"{remote / local:.2f} x the time",
-        "at most 1.5 x",
+        "at most 1.4 x",
     )
 
 
@@ -153,7 +168,15 @@ def kmeans_quality(_):
     )
 
 
-CHECKS = (a_million_rows, larger_than_memory, intervals, cluster, parquet_file, kmeans_quality)
+CHECKS = (
+    a_million_rows,
+    linear_growth,
+    larger_than_memory,
+    intervals,
+    cluster,
+    parquet_file,
+    kmeans_quality,
+)
 
 
 def records(checks=CHECKS):

@@ -15,6 +15,7 @@ from importlib import metadata
 import joblib
 import numpy as np
 from llvmlite import binding
+from sklearn.datasets import load_wine
 
 import fastclust as fc
 from bench import data
@@ -23,7 +24,8 @@ PACKAGES = "fastclust numba numpy scipy scikit-learn scikit-learn-intelex geniec
 SCRIPT = """
 import numpy as np
 from {} import silhouette_score
-silhouette_score(np.random.default_rng(0).random((500, 8)), np.arange(500) % 4)
+random, labels = np.random.default_rng(0), np.arange(10_000) % 6
+silhouette_score(random.normal(3 * random.normal(size=(6, 12))[labels]), labels)
 """
 
 
@@ -44,28 +46,39 @@ def machine():
     ]
 
 
-def _process_seconds(module, cache):
+def _process_seconds(arguments, cache):
     environment = os.environ | {"NUMBA_CACHE_DIR": cache, "PYTHONDONTWRITEBYTECODE": ""}
-    command = [sys.executable, "-c", SCRIPT.format(module)]
-    return best_seconds(lambda: subprocess.run(command, env=environment, check=True), 1)
+    options = {"env": environment, "check": True, "capture_output": True}
+    return best_seconds(lambda: subprocess.run([sys.executable, *arguments], **options), 1)
+
+
+def _first_and_later(arguments):
+    with tempfile.TemporaryDirectory() as cache:
+        first, *later = (_process_seconds(arguments, cache) for _ in range(4))
+    return first, min(later)
 
 
 def start_up():
-    with tempfile.TemporaryDirectory() as cache:
-        theirs = min(_process_seconds("sklearn.metrics", cache) for _ in range(3))
-        first, *cached = (_process_seconds("fastclust", cache) for _ in range(4))
-    rows = {
-        "scikit-learn": theirs,
-        "fastclust, first ever run": first,
-        "fastclust, kernels cached": min(cached),
-    }
+    _, theirs = _first_and_later(["-c", SCRIPT.format("sklearn.metrics")])
+    first, later = _first_and_later(["-c", SCRIPT.format("fastclust")])
+    with tempfile.TemporaryDirectory() as folder:
+        path = f"{folder}/wine.csv"
+        np.savetxt(path, load_wine().data, delimiter=",")
+        first_search, later_search = _first_and_later(["-m", "fastclust", "select-k", path])
+    rows = [
+        ("silhouette of 10,000 x 12, first ever", first, "scikit-learn", theirs, 1.3),
+        ("silhouette of 10,000 x 12, kernels cached", later, "scikit-learn", theirs, 0.5),
+        ("select-k on 178 x 13, first ever", first_search, "a later run", later_search, 4),
+    ]
     return [
         {
-            "a process that scores 500 points": name,
-            "seconds": seconds,
-            "times scikit-learn's": seconds / theirs,
+            "process": name,
+            "seconds": ours,
+            "beside": other,
+            "times that": ours / its,
+            "at most": goal,
         }
-        for name, seconds in rows.items()
+        for name, ours, other, its, goal in rows
     ]
 
 

@@ -47,6 +47,8 @@ def euclidean():
                 slow=True,
                 full_only=d > 50,
             )
+    wide = described(data.random_labels, 6000, 3000, 10)
+    yield Case(group, *wide, calls, {SKLEARN: 1.8}, slow=True, full_only=True)
     tenth = {SKLEARN: lambda X, labels: metrics.silhouette_samples(X[:20_000], labels[:20_000])}
     large = described(data.overlapping, 200_000, 50, 30, F32)
     yield Case(
@@ -89,6 +91,67 @@ def other_metrics():
         {SKLEARN: 100},
         slow=True,
     )
+
+
+def linear_time():
+    def scaled_up(function, n, **options):
+        return lambda X, labels: function(X[:n], labels[:n], **options)
+
+    peer = {SKLEARN: scaled_up(metrics.silhouette_samples, 20_000)}
+    for kind, d, k, dtype, target in [
+        (data.overlapping, 2, 10, F64, 4000),
+        (data.overlapping, 2, 10, F32, 4000),
+        (data.overlapping, 2, 2, F64, 1500),
+        (data.random_labels, 2, 10, F64, 1500),
+        (data.overlapping, 3, 10, F32, None),
+    ]:
+        yield Case(
+            "Silhouettes in linear time",
+            *described(kind, 10**6, d, k, dtype),
+            {OURS: fc.silhouette_samples} | peer,
+            {SKLEARN: target} if target else {},
+            {SKLEARN: 2500},
+            slow=True,
+            full_only=d > 2,
+            comparable=False,
+        )
+    exact = "our exact widths"
+    for kind, k in [(data.overlapping, 30), (data.random_labels, 10)]:
+        name, build = described(kind, 10**6, 50, k, F32)
+        calls = {
+            OURS: partial(fc.silhouette, row_tol=0.01, random_state=0),
+            exact: scaled_up(fc.silhouette, 200_000),
+        }
+        yield Case(
+            "Silhouettes in linear time",
+            f"row_tol=0.01: {name}",
+            build,
+            calls,
+            {exact: 20},
+            {exact: 25},
+            slow=True,
+            full_only=True,
+            comparable=False,
+        )
+
+
+def other_distances():
+    peer = "SciPy and scikit-learn"
+    calls = {OURS: partial(fc.silhouette_score, metric="gower"), peer: peers.gower_silhouette}
+    for missing, target in [(0, 200), (0.1, 10)]:
+        name = f"gower: 20,000 x 10, {missing:.0%} blank in three columns, k=8"
+        build = partial(data.mixed_table, 20_000, missing)
+        options = {"slow": True, "comparable": not missing, "full_only": True}
+        yield Case("Other silhouettes", name, build, calls, {peer: target}, **options)
+    for metric, shape, build, target in [
+        ("haversine", "20,000 x 2", partial(data.places, 20_000, 10), 30),
+        ("canberra", "20,000 x 20", partial(data.counts, 20_000, 20, 10), 8),
+        ("braycurtis", "20,000 x 20", partial(data.counts, 20_000, 20, 10), 8),
+    ]:
+        calls = both("silhouette_samples", metric=metric)
+        name = f"{metric}: {shape}, k=10"
+        options = {"slow": True, "full_only": True}
+        yield Case("Other silhouettes", name, build, calls, {SKLEARN: target}, **options)
 
 
 def labels():
@@ -166,8 +229,8 @@ def geometry():
 
 
 def batches():
-    def labelings():
-        X = data.mixture(20_000, 50, 10, F32)
+    def labelings(n):
+        X = data.mixture(n, 50, 10, F32)
         return X, [data.kmeans_labels(X, k) for k in range(2, 22)]
 
     def loop(module):
@@ -181,19 +244,22 @@ def batches():
         )
         return [score(*pair) for pair in itertools.pairwise(labelings[:6]) for score in scores]
 
-    yield Case(
-        "Batches",
-        "silhouettes of 20 k-means labelings, 20,000 x 50 float32",
-        labelings,
-        {
-            OURS: lambda X, labelings: fc.evaluate(X, labelings, scores="silhouette")["silhouette"],
-            "our loop": loop(fc),
-            SKLEARN: loop(metrics),
-        },
-        {SKLEARN: 200, "our loop": 2},
-        slow=True,
-        full_only=True,
-    )
+    for n in (12_000, 20_000):
+        yield Case(
+            "Batches",
+            f"silhouettes of 20 k-means labelings, {n:,} x 50 float32",
+            partial(labelings, n),
+            {
+                OURS: lambda X, labelings: fc.evaluate(X, labelings, scores="silhouette")[
+                    "silhouette"
+                ],
+                "our loop": loop(fc),
+                SKLEARN: loop(metrics),
+            },
+            {SKLEARN: 200, "our loop": 2},
+            slow=True,
+            full_only=True,
+        )
     yield Case(
         "Batches",
         "compare 20 labelings, 1,000,000 rows, 10 labels",
@@ -272,5 +338,16 @@ def scaling():
 
 
 def cases():
-    makers = (euclidean, other_metrics, labels, geometry, batches, gaps, choosing_k, scaling)
+    makers = (
+        euclidean,
+        linear_time,
+        other_metrics,
+        other_distances,
+        labels,
+        geometry,
+        batches,
+        gaps,
+        choosing_k,
+        scaling,
+    )
     return [case for maker in makers for case in maker()]

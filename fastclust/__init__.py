@@ -37,6 +37,7 @@ from fastclust._geometry.dunn import dunn_score
 from fastclust._geometry.silhouette.api import silhouette, silhouette_samples, silhouette_score
 from fastclust._geometry.silhouette.result import Silhouette
 from fastclust._inputs.parameters import InvalidParameterError
+from fastclust._precompile import precompile
 from fastclust._selection.elbow import find_elbow
 from fastclust._selection.gap import Gap, gap_statistic
 from fastclust._selection.result import Selection
@@ -79,6 +80,7 @@ __all__ = [
     "normalized_mutual_info_score",
     "pair_confusion_matrix",
     "pair_jaccard_score",
+    "precompile",
     "purity_score",
     "rand_score",
     "select_k",

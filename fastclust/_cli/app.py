@@ -72,6 +72,12 @@ def score(
     scores: Annotated[list[str] | None, _option(f"Any of: {', '.join(SCORES)}.", "A,B")] = None,
     metric: Annotated[str, _option("The metric of silhouette, dunn and dbcv.")] = "euclidean",
     tol: Tol = None,
+    row_tol: Annotated[
+        float | None, _option("Estimate the width of at least 99% of rows to within this.")
+    ] = None,
+    rows_out: Annotated[
+        Path | None, _option("Write each row's silhouette width and neighbour.", "FILE")
+    ] = None,
     noise: Annotated[str, _option("The label of noise rows, or 'none'.", "LABEL")] = "-1",
     noise_as: Annotated[
         str, _option("Noise rows in a label score: singletons, cluster or drop.", "WAY")
@@ -98,11 +104,21 @@ def score(
     """Score one or more labelings of a table."""
     commands = _commands()
     scoring = commands.Scoring(
-        labels, truth, scores or [], metric.lower(), tol, noise, noise_as.lower(), seed, jobs, force
+        labels,
+        truth,
+        scores or [],
+        metric.lower(),
+        tol,
+        row_tol,
+        noise,
+        noise_as.lower(),
+        seed,
+        jobs,
+        force,
     )
     reading = Reading(sep, decimal, encoding, skip_rows, header, sheet)
     features = Features(columns or [], exclude or [], standardize)
-    output = Output(style, report)
+    output = Output(style, report, rows_out)
     raise typer.Exit(
         commands.score(files, scoring, fail_under or [], reading, features, output, each=each)
     )
@@ -171,7 +187,7 @@ def select_k(
     search = commands.Search(k_min, k_max, metric.lower(), methods or [], tol, seed, jobs, force)
     reading = Reading(sep, decimal, encoding, skip_rows, header, sheet)
     features = Features(columns or [], exclude or [], standardize)
-    commands.select_k(files, search, reading, features, Output(style, report), labels_out)
+    commands.select_k(files, search, reading, features, Output(style, report, labels_out))
 
 
 def run(arguments: list[str]) -> int:

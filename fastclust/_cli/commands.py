@@ -7,10 +7,11 @@ import math
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import fastclust
 from fastclust._batch.registry import LABEL_SCORES, LOWER, SCORES, chosen_names, default_names
-from fastclust._cli import labels_out, report
+from fastclust._cli import labels_out, report, rows_out
 from fastclust._cli.options import Format, Output
 from fastclust._cli.output import (
     BAD_INPUT,
@@ -22,6 +23,7 @@ from fastclust._cli.output import (
     note,
     print_records,
 )
+from fastclust._precompile import scores_compiled_aside
 from fastclust._readers.data import Data, expanded, label_file
 from fastclust._readers.options import Features, Reading
 
@@ -39,11 +41,25 @@ class Scoring:
     scores: list[str]
     metric: str
     tol: float | None
+    row_tol: float | None
     noise: str
     noise_as: str
     seed: int
     jobs: int | None
     force: bool
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Those that `evaluate` and `silhouette` share."""
+        return {
+            "metric": self.metric,
+            "noise": None if self.noise.lower() == "none" else self.noise,
+            "tol": self.tol,
+            "max_seconds": None if self.force else _MOST_SECONDS,
+            "random_state": self.seed,
+            "n_jobs": self.jobs,
+            "progress": sys.stderr.isatty(),
+        }
 
 
 @dataclasses.dataclass(frozen=True)
@@ -70,10 +86,15 @@ def score(
 ) -> int:
     files = expanded(patterns)
     thresholds = dict(map(_threshold, fail_under))
-    check_targets([output.report], files + _label_files([*scoring.labels, scoring.truth or ""]))
+    inputs = files + _label_files([*scoring.labels, scoring.truth or ""])
+    check_targets([output.report, output.rows], inputs)
+    labels_out.check_format("--rows-out", output.rows)
+    if each and output.rows:
+        raise ValueError("--rows-out writes one table, so it cannot go with --each.")
     asked = _words(scoring.scores)
     asked = asked or default_names(scoring.metric, has_rows=True, has_truth=bool(scoring.truth))
-    names = chosen_names("scores", [*asked, *thresholds], SCORES)
+    by_row = ["silhouette"] * bool(scoring.row_tol or output.rows)
+    names = chosen_names("scores", [*asked, *thresholds, *by_row], SCORES)
     for name in names:
         if name in LABEL_SCORES and not scoring.truth:
             raise ValueError(f"The score {name!r} needs --truth.")
@@ -84,7 +105,7 @@ def score(
     for group in [[name] for name in files] if each else [files]:
         try:
             data = Data(group, reading, note, scoring.jobs)
-            found = _scored(data, scoring, names, features)
+            found = _scored(data, scoring, names, features, output.rows)
         except INPUT_ERRORS as error:
             if not each:
                 raise
@@ -100,27 +121,54 @@ def score(
     return code or (BELOW_THRESHOLD if _falls_short(records, thresholds) else 0)
 
 
-def _scored(data: Data, scoring: Scoring, scores: list[str], features: Features) -> list[Record]:
+def _scored(
+    data: Data, scoring: Scoring, scores: list[str], features: Features, rows_path: Path | None
+) -> list[Record]:
     names = [data.add_labeling(spec) for spec in data.split(scoring.labels)]
     if scoring.truth:
         data.add_labeling(scoring.truth)
     if any(SCORES[name].needs_rows for name in scores):
         data.choose_features(features)
-    rows, labelings = data.finish()
+    rows, found = data.finish()
+    rows = data.standardized(rows) if rows and features.standardize else rows
+    labelings = dict(zip(names, found, strict=False))
+    truth = found[-1] if scoring.truth else None
+    if scoring.row_tol is None and rows_path is None:
+        return _evaluated(rows, labelings, truth, scoring, scores)
+
+    others = [name for name in scores if name != "silhouette"] or ["n_clusters"]
+    takes_metric = any("metric" in SCORES[name].takes for name in others)
+    rest = dataclasses.replace(scoring, tol=None, metric=scoring.metric if takes_metric else "l2")
+    records = _evaluated(rows, labelings, truth, rest, others)
+    assert rows is not None
+    by_row = {}
+    for record, (name, labeling) in zip(records, labelings.items(), strict=True):
+        with _naming_remedies("--row-tol 0.01"):
+            result = fastclust.silhouette(
+                rows, labeling, row_tol=scoring.row_tol, **scoring.options
+            )
+        by_row[name] = labeling, result
+        record["silhouette"] = result.score
+        if scoring.tol or scoring.row_tol:
+            record["silhouette_low"], record["silhouette_high"] = result.interval
+        record["reason"] = record.pop("reason")  # it stays last
+    if rows_path:
+        rows_out.write(rows_path, data.kept, by_row)
+        note(f"Wrote {rows_path}.")
+    return records
+
+
+def _evaluated(
+    rows: Any, labelings: dict[str, Any], truth: Any, scoring: Scoring, scores: list[str]
+) -> list[Record]:
     with _naming_remedies():
         result = fastclust.evaluate(
-            data.standardized(rows) if rows and features.standardize else rows,
-            dict(zip(names, labelings, strict=False)),
-            labels_true=labelings[-1] if scoring.truth else None,
+            rows,
+            labelings,
+            labels_true=truth,
             scores=scores,
-            metric=scoring.metric,
-            noise=None if scoring.noise.lower() == "none" else scoring.noise,
             noise_as=scoring.noise_as,
-            tol=scoring.tol,
-            max_seconds=None if scoring.force else _MOST_SECONDS,
-            random_state=scoring.seed,
-            n_jobs=scoring.jobs,
-            progress=sys.stderr.isatty(),
+            **scoring.options,
         )
     return _records(result)
 
@@ -161,11 +209,10 @@ def select_k(
     reading: Reading,
     features: Features,
     output: Output,
-    labels_path: Path | None,
 ) -> None:
     files = expanded(patterns)
-    check_targets([output.report, labels_path], files)
-    labels_out.check_format(labels_path)
+    check_targets([output.report, output.rows], files)
+    labels_out.check_format("--labels-out", output.rows)
     k_values = None
     if search.k_max is not None or search.k_min > 1:
         k_values = range(search.k_min, (search.k_max or max(_K_MAX, 2 * search.k_min)) + 1)
@@ -178,7 +225,7 @@ def select_k(
         standardize = data.is_table and search.metric not in _AS_GIVEN
     rows = data.finish()[0]
     assert rows is not None
-    with _naming_remedies():
+    with _naming_remedies(), scores_compiled_aside(search.jobs):
         result = fastclust.select_k(
             data.standardized(rows) if standardize else rows,
             k_values,
@@ -196,19 +243,21 @@ def select_k(
         record["recommended"] = record["k"] == result.k
     print_records(records, output.format)
     print(result.summary, file=sys.stdout if output.format is Format.TABLE else sys.stderr)
-    if labels_path:
-        labels_out.write(labels_path, data, result.labels)
-        note(f"Wrote {labels_path}.")
+    if output.rows:
+        labels_out.write(output.rows, data, result.labels)
+        note(f"Wrote {output.rows}.")
     if output.report:
         report.write_selection(output.report, records, data, rows.whole(), result, standardize)
 
 
 @contextlib.contextmanager
-def _naming_remedies() -> Iterator[None]:
+def _naming_remedies(tolerance: str = "--tol 0.001") -> Iterator[None]:
     try:
         yield
     except fastclust.TooSlowError as error:
-        remedy = "Estimate it with --tol 0.001" if "tol" in SCORES[error.score].takes else "Drop it"
+        remedy = (
+            f"Estimate it with {tolerance}" if "tol" in SCORES[error.score].takes else "Drop it"
+        )
         raise ValueError(f"{error} {remedy}, or insist with --force.") from None
 
 

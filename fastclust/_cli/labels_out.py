@@ -17,11 +17,9 @@ from fastclust._readers.text import TextSource
 from fastclust._types import Array
 
 
-def check_format(path: Path | None) -> None:
+def check_format(option: str, path: Path | None) -> None:
     if path and path.suffix.lower() in (".xlsx", ".xls", ".ods", ".npy"):
-        raise ValueError(
-            f"--labels-out writes text or Parquet: end {path.name} with .csv or .parquet."
-        )
+        raise ValueError(f"{option} writes text or Parquet: end {path.name} with .csv or .parquet.")
 
 
 def write(path: Path, data: Data, labels: Array) -> None:

@@ -15,3 +15,5 @@ class Format(enum.StrEnum):
 class Output:
     format: Format
     report: Path | None
+    # Where the input rows go, each with what was found for it.
+    rows: Path | None = None

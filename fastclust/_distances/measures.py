@@ -65,7 +65,7 @@ class TileMeasure:
         )
 
     def matrix(self, queries: Block, targets: Block) -> Array:
-        distances = kernels.strips.distance_matrix(
+        distances = kernels.pair_sums.distance_matrix(
             self.scaled(queries), self.scaled(targets), self.formula
         )
         if self.undefined and not np.isfinite(distances).all():

@@ -29,7 +29,7 @@ def mixed_columns(X: Any) -> list[Column]:
     if array.ndim != 2:
         raise ValueError(f"Expected 2D array, got {array.ndim}D array instead.")
     if np.ma.is_masked(X):
-        array = np.where(X.mask, None, array)
+        array = np.where(X.mask, np.array(None), array)
     return [_from_array(column, f"column {index}") for index, column in enumerate(array.T)]
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from fastclust._kernels import bounds as bounds
+    from fastclust._kernels import cache as cache
     from fastclust._kernels import centres as centres
     from fastclust._kernels import columns as columns
     from fastclust._kernels import contingency as contingency

@@ -57,6 +57,11 @@ def _folders() -> list[Path]:
     return [parent / build for parent in parents]
 
 
+def holds(kernel_name: str) -> bool:
+    """Whether any variant of a kernel has been compiled."""
+    return any(any(folder.glob(f"{kernel_name}_*.kernel")) for folder in _folders())
+
+
 class KernelFile:
     """Stands in for the cache of a Numba dispatcher that has one signature."""
 

@@ -3,16 +3,18 @@
 Kernels release the GIL, allocate nothing and take C-ordered arrays.
 """
 
+import contextlib
+import gc
 import inspect
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numba
 
-from fastclust._kernels import cache, cpu
+from fastclust._kernels import cache, cpu, pipelines
 from fastclust._types import Buffer
 
 P = ParamSpec("P")
@@ -43,7 +45,9 @@ def _compiler_lock() -> Any:
 
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", **_known(no_cfunc_wrapper=True, _nrt=False)}
-_HELPER_OPTIONS = _OPTIONS | _known(no_cpython_wrapper=True, forceinline=True)
+_HELPER_OPTIONS = (
+    _OPTIONS | _known(no_cpython_wrapper=True, forceinline=True) | pipelines.FOR_HELPERS
+)
 # Sums may be reordered and fused, but NaN and infinity keep their meaning.
 _REORDERED = {"reassoc", "contract", "nsz"}
 _LOCK = _compiler_lock()
@@ -53,6 +57,18 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(
         before=_LOCK.acquire, after_in_parent=_LOCK.release, after_in_child=_LOCK.release
     )
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Compiling makes so many objects that searching them for cycles takes a twentieth of it."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class Kernel(Generic[P, R]):
@@ -69,7 +85,7 @@ class Kernel(Generic[P, R]):
     def __call__(self, *args: P.args, **_: P.kwargs) -> R:
         key = tuple([getattr(arg, "dtype", arg.__class__) for arg in args])
         if key not in self._variants:
-            with _LOCK:
+            with _LOCK, _collector_paused():
                 if key not in self._variants:
                     self._variants[key] = self._compile(args)
         return self._variants[key](*args)
@@ -85,7 +101,7 @@ class Kernel(Generic[P, R]):
         digest = cache.digest(self._function.__module__, str(signature))
         variant.__qualname__ = f"{self._function.__name__}_{digest}"
 
-        dispatcher: Any = numba.njit(**self._options)(variant)
+        dispatcher: Any = numba.njit(**self._options, **pipelines.FOR_KERNELS)(variant)
         try:
             dispatcher._cache = cache.KernelFile(variant.__qualname__)
             dispatcher.compile(signature)
@@ -131,5 +147,5 @@ def method_of_tuples(stub: Callable[P, R]) -> Callable[P, R]:
         return getattr(receiver.instance_class, stub.__name__)
 
     options = _HELPER_OPTIONS | {"fastmath": _REORDERED}
-    numba.extending.overload(stub, options, strict=False)(method)  # type: ignore[no-untyped-call]
+    numba.extending.overload(stub, options, strict=False)(method)
     return stub

@@ -1,4 +1,7 @@
-"""Summed distances between rectangles of rows, in both directions at once."""
+"""Distances between rectangles of rows: summed, in both directions at once, or as a matrix.
+
+One kernel does both, since most of the time to compile it goes to what they share.
+"""
 
 import numpy as np
 
@@ -14,6 +17,7 @@ from fastclust._kernels.strips import (
     fill_strip,
     lane_capacity,
     pack_lanes,
+    scaled_rows,
     scratch_for,
 )
 from fastclust._kernels.tile import ROW_BYTES, ROWS
@@ -21,8 +25,8 @@ from fastclust._kernels.weights import weight_at
 from fastclust._types import Array, Buffer
 
 # What a rectangle sums: for its queries; for its lanes too; or, where its lanes and queries are
-# the same rows, for those rows with each pair measured once.
-ONE_WAY, BOTH_WAYS, TRIANGLE = range(3)
+# the same rows, for those rows with each pair measured once. Or it keeps every distance.
+ONE_WAY, BOTH_WAYS, TRIANGLE, MATRIX = range(4)
 
 # The queries' sums, a row for each cluster of the lanes, start at out[query_sums_at]. The lanes'
 # sums, a row for each cluster of the queries, start at out[lane_sums_at].
@@ -52,15 +56,36 @@ def sum_rectangles(
 ) -> Array:
     """Sum the distances in each wanted rectangle into one flat array of `size` numbers."""
     out = np.zeros(size)
-    cluster_ends = np.empty(MAX_LANES + 1, np.int64)
-    _sum_rectangles(
-        lanes, queries, wanted, formula, scratch_for(lanes, cached_lanes(lanes)), cluster_ends, out
-    )
+    _measure(lanes, queries, wanted, formula, out, np.empty((0, 0), lanes.dtype))
     return out
 
 
+def distances_between(queries: Array, targets: Array, scale: float = 1.0) -> Array:
+    """Euclidean distances between all the rows of two arrays."""
+    asking = scaled_rows(queries, np.arange(len(queries)), scale)
+    return distance_matrix(asking, scaled_rows(targets, np.arange(len(targets)), scale))
+
+
+def distance_matrix(
+    queries: ScaledRows, lanes: ScaledRows, formula: Formula | None = None
+) -> Array:
+    """Distances with a row for each query."""
+    out = np.empty((len(queries.rows), len(lanes.rows)), queries.dtype)
+    whole = np.array([(MATRIX, 0, out.shape[1], 0, out.shape[0], 0, 0)], RECTANGLE)
+    _measure(lanes, queries, whole, formula, np.empty(0), out)
+    return out
+
+
+def _measure(
+    lanes: ScaledRows, queries: ScaledRows, wanted: Array, formula: Formula | None, *out: Array
+) -> None:
+    scratch = scratch_for(lanes, cached_lanes(lanes))
+    cluster_ends = np.empty(MAX_LANES + 1, np.int64)
+    _measure_rectangles(lanes, queries, wanted, formula, scratch, cluster_ends, *out)
+
+
 @kernel
-def _sum_rectangles(
+def _measure_rectangles(
     lanes: ScaledRows,
     queries: ScaledRows,
     wanted: Array,
@@ -68,6 +93,7 @@ def _sum_rectangles(
     scratch: Scratch,
     cluster_ends: Buffer,
     out: Buffer,
+    matrix: Buffer,
 ) -> None:
     width = ROW_BYTES // scratch.strip.itemsize
     n_packed = lane_capacity(scratch)
@@ -82,10 +108,13 @@ def _sum_rectangles(
         for first in range(lane_start, lane_stop, n_packed):
             count = n_packed if first + n_packed < lane_stop else lane_stop - first
             pack_lanes(lanes, first, first + count, scratch)
-            for lane in range(count):
-                cluster_ends[lanes.clusters[first + lane] - lanes.clusters[first]] = lane + 1
-            ends = cluster_ends[: lanes.clusters[first + count - 1] - lanes.clusters[first] + 1]
-            clusters_done = lanes.clusters[first] - lanes.clusters[lane_start]
+            n_clusters = clusters_done = 0
+            if rectangle.mode != MATRIX:
+                for lane in range(count):
+                    n_clusters = lanes.clusters[first + lane] - lanes.clusters[first] + 1
+                    cluster_ends[n_clusters - 1] = lane + 1
+                clusters_done = lanes.clusters[first] - lanes.clusters[lane_start]
+            ends = cluster_ends[:n_clusters]
             lanes_done = first - lane_start
             stop = query_start + lanes_done + count if is_triangle else query_stop
 
@@ -96,6 +125,13 @@ def _sum_rectangles(
                 own_lane = queries_done - lanes_done if is_triangle else NO_LANE
                 skip = own_lane // width * width if own_lane > 0 else 0
                 fill_strip(queries, start, stop, (skip, count, own_lane), formula, scratch)
+                if rectangle.mode == MATRIX:
+                    for slot in range(used):
+                        for lane in range(np.uint64(count)):
+                            matrix[start + slot, np.uint64(first) + lane] = scratch.strip[
+                                slot, lane
+                            ]
+                    continue
                 for slot in range(used):
                     for lane in range(skip, own_lane + slot + 1):
                         scratch.strip[slot, lane] = 0

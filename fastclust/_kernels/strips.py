@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastclust._kernels import formulas, tile
-from fastclust._kernels.compiling import helper, kernel
+from fastclust._kernels.compiling import helper
 from fastclust._kernels.formulas import Formula
 from fastclust._kernels.squares import Panel, squared_distances
 from fastclust._kernels.tile import ROW_BYTES, ROWS
 from fastclust._kernels.weights import weight_at
-from fastclust._types import Array, Buffer
+from fastclust._types import Array
 from fastclust._weights import UNWEIGHTED, Weights
 
 MAX_LANES = 512
@@ -208,34 +208,3 @@ def fill_strip(
         else:
             distances = formulas.distances(formula, scratch, place)
         tile.store(scratch.strip, 0, place.lane, distances)
-
-
-@kernel
-def _fill_matrix(
-    lanes: ScaledRows, queries: ScaledRows, formula: Formula | None, scratch: Scratch, out: Buffer
-) -> None:
-    n_queries, n_lanes = out.shape
-    for first in range(0, n_lanes, MAX_LANES):
-        count = min(MAX_LANES, n_lanes - first)
-        pack_lanes(lanes, first, first + count, scratch)
-        for start in range(0, n_queries, ROWS):
-            fill_strip(queries, start, n_queries, (np.int64(0), count, NO_LANE), formula, scratch)
-            for slot in range(min(ROWS, n_queries - start)):
-                target = out[start + slot, first:]
-                for lane in range(count):
-                    target[lane] = scratch.strip[slot, lane]
-
-
-def distances_between(queries: Array, targets: Array, scale: float = 1.0) -> Array:
-    """Euclidean distances between all the rows of two arrays."""
-    asking = scaled_rows(queries, np.arange(len(queries)), scale)
-    return distance_matrix(asking, scaled_rows(targets, np.arange(len(targets)), scale))
-
-
-def distance_matrix(
-    queries: ScaledRows, lanes: ScaledRows, formula: Formula | None = None
-) -> Array:
-    """Distances with a row for each query."""
-    out = np.empty((len(queries.rows), len(lanes.rows)), queries.dtype)
-    _fill_matrix(lanes, queries, formula, scratch_for(lanes), out)
-    return out

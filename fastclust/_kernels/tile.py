@@ -243,7 +243,7 @@ def _power(builder: Any, base: Any, exponent: Any) -> Any:
 power = _binary(_power)
 
 
-def polynomial(coefficients: list[float]) -> Any:
+def polynomial(coefficients: list[Any]) -> Any:
     """Make a function of a tile. Its even and odd powers are summed apart, which is quicker."""
 
     def emit(builder: Any, x: Any) -> Any:

@@ -30,7 +30,7 @@ def test_euclidean_distances(n_queries, n_lanes, d, dtype):
     )
     queries = lanes[random.integers(n_lanes, size=n_queries)]
     queries[::2] += dtype(0.01)
-    found = strips.distance_matrix(rows_of(queries), rows_of(lanes))
+    found = pair_sums.distance_matrix(rows_of(queries), rows_of(lanes))
     assert_allclose(found, cdist(queries, lanes), 1e-5 if dtype == np.float32 else 1e-11)
 
 
@@ -47,7 +47,7 @@ def test_euclidean_distances(n_queries, n_lanes, d, dtype):
 )
 def test_other_formulas(name, scipy_name, factor):
     X = np.random.default_rng(0).integers(2 if name == "jaccard" else 4, size=(70, 9)) * 1.0
-    found = strips.distance_matrix(
+    found = pair_sums.distance_matrix(
         rows_of(X), rows_of(X), FORMULAS[name](*[2.5] * (name == "minkowski"))
     )
     options = {"p": 2.5} if name == "minkowski" else {}

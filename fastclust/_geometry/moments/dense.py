@@ -19,6 +19,8 @@ from fastclust._weights import Weights
 _Sums: TypeAlias = "kernels.moments.ClusterSums"
 # A block has a sum for each cluster, which takes as long to merge as this many rows to read.
 _ROWS_PER_CLUSTER = 64
+# Up to this many, NumPy is as quick as a kernel and needs no compiling.
+_FEW_DIFFERENCES = 2**16
 
 
 @dataclasses.dataclass(eq=False)
@@ -56,7 +58,10 @@ class DenseMoments:
         return sums / self.labeling.sizes
 
     def centre_distances(self, span: slice) -> Array:
-        return kernels.strips.distances_between(self._centres[span], self._centres)
+        centres = self._centres
+        if len(centres) * centres.size <= _FEW_DIFFERENCES:
+            return np.linalg.norm(centres[span, None] - centres, axis=2)
+        return kernels.pair_sums.distances_between(centres[span], centres)
 
     def gaps(self, partners: Array) -> Array:
         gaps = (self.anchors - self.anchors[partners]) + (self.offsets - self.offsets[partners])

@@ -83,7 +83,7 @@ class Bounds:
 
     def distances(self, block: Array) -> Array:
         """From each row to each centre."""
-        return kernels.strips.distances_between(block, self.centres, self.scale)
+        return kernels.pair_sums.distances_between(block, self.centres, self.scale)
 
     def upper_bounds(self, distances: Array, codes: Array) -> UpperBounds:
         n_rows = len(codes)

@@ -25,7 +25,7 @@ _MOST_RIVALS = 33
 def exact_widths(space: Space, labeling: Labeling, shapes: Bounds | None, rows: Array) -> Widths:
     """For rising row numbers. With bounds, one pass over X meets only the clusters that matter."""
     members = Members.of(labeling)[rows]
-    points = None if shapes is None else space.rows.take(rows)
+    points: Any = None if shapes is None else space.rows.take(rows)
     pairs = None if shapes is None else Pairs.wanted(shapes, points, members.codes)
     if pairs is None:
         queries = Block(rows, members.codes.astype(np.int32))

@@ -39,7 +39,7 @@ def _label_block(
     sample: Sample, centres: Array, edges: Array, modes: Array | None, block: Any, out: Array
 ) -> None:
     points = sample.projection(block)
-    distances = kernels.strips.distances_between(centres, points)
+    distances = kernels.pair_sums.distances_between(centres, points)
     labels = np.empty((len(edges) - 1, len(points)), np.int32)
     kernels.neighbors.least_in_each(distances, edges, labels)
 

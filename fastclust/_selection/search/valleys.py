@@ -117,4 +117,4 @@ class Tubes:
 
 
 def _squared_distances(centres: Array, points: Array) -> Array:
-    return np.square(kernels.strips.distances_between(centres, points))
+    return np.square(kernels.pair_sums.distances_between(centres, points))

@@ -6,7 +6,8 @@ clusters and to those that may be nearest.
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -72,7 +73,8 @@ class _Forest:
     def widths(self, by_row: bool) -> Widths:
         labeling = self._labeling
         members = np.split(labeling.order, labeling.edges[1:-1])
-        steps = [self._close_order, *(functools.partial(self._tree, rows) for rows in members)]
+        steps: list[Callable[[], Any]] = [self._close_order]
+        steps += [functools.partial(self._tree, rows) for rows in members]
         order, *self._trees = ordered_map(lambda step: step(), steps, len(steps), "Trees")
 
         tasks = [order[span] for span in spans(len(order), _task_rows(labeling))]

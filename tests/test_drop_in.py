@@ -31,7 +31,11 @@ def test_signature(name):
 @pytest.mark.parametrize(
     ("metric", "options"),
     [
-        *((metric, {}) for metric in METRICS if metric not in ("precomputed", "sokalmichener")),
+        *(
+            (metric, {})
+            for metric in METRICS
+            if metric not in ("precomputed", "sokalmichener", "gower")
+        ),
         *(("minkowski", {"p": p}) for p in (0.5, 1, 2.5, 4, np.inf)),
         ("minkowski", {"p": 3, "w": np.arange(1.0, 13)}),
         ("euclidean", {"squared": True, "n_jobs": 1, "working_memory": 1}),

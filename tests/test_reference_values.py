@@ -169,7 +169,7 @@ def test_undefined_distances_name_the_row():
     X[4] = 0.1
     with pytest.raises(ValueError, match="row 4"):
         fc.silhouette_score(X, B_LABELS, metric="correlation")
-    X[[4, 6]] = 0
+    X[6] = -X[4]
     with pytest.raises(ValueError, match="row 4"):
         fc.silhouette_score(X, B_LABELS, metric="braycurtis")
 

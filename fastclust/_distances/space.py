@@ -12,7 +12,7 @@ from fastclust import _kernels as kernels
 from fastclust._distances import gower, metrics, precomputed, sparse, sphere, transforms
 from fastclust._distances.measures import FunctionMeasure, Measure, TileMeasure
 from fastclust._execution import costs
-from fastclust._execution.rows import Rows
+from fastclust._execution.rows import Rows, Work
 from fastclust._inputs import parameters
 from fastclust._inputs.labeling import Labeling
 from fastclust._inputs.matrix import densified
@@ -81,12 +81,7 @@ def space_of(rows: Rows, metric: Any, options: Mapping[str, Any], labeling: Labe
 
     largest = magnitude(rows)
     if name in ("braycurtis", "canberra"):
-        least_exponent, greatest_exponent = kernels.formulas.CANBERRA_RANGE
-        scale = scale_to(largest, greatest_exponent)
-        if name == "canberra" and least_magnitude(rows) * scale < 2.0**least_exponent:
-            return _scikit_learn_space(rows, metric, options)
-        rows = rows.as_float64()
-        return Space(rows, Kind.GENERAL, tiles(rows, scale, name))
+        return _ratio_space(rows.as_float64(), name, largest)
     if name in metrics.FITTED:
         given = options.get(metrics.OPTION_OF[name])
         whitened = transforms.whitened(rows, labeling, given, full=name == "mahalanobis")
@@ -112,6 +107,17 @@ def tiles(rows: Rows, scale: float, name: str, exponent: float = 1.0) -> TileMea
     options = [float(exponent)] if name == "minkowski" else []
     formula = kernels.formulas.FORMULAS[name](*options)
     return TileMeasure(scale, seconds, formula, _UNDEFINED.get(name, ""))
+
+
+def _ratio_space(rows: Rows, name: str, largest: float) -> Space:
+    least_exponent, greatest_exponent = kernels.formulas.CANBERRA_RANGE
+    scale = scale_to(largest, greatest_exponent)
+    if name == "canberra" and least_magnitude(rows) * scale < 2.0**least_exponent:
+        return _scikit_learn_space(rows, name, {})
+    scan = Work(costs.SCAN_ROW(rows.shape[1]))
+    if name == "braycurtis" and rows.reduce_blocks(np.min, min, work=scan) >= 0:
+        name = "braycurtis of counts"
+    return Space(rows, Kind.GENERAL, tiles(rows, scale, name))
 
 
 def _gower_space(rows: Rows, labeling: Labeling) -> Space:

@@ -43,6 +43,7 @@ TILE_EFFORT = {
     "hamming": 2,
     "jaccard": 4,
     "braycurtis": 4,
+    "braycurtis of counts": 3,
     "haversine": 4,
     "gower": 4,
     "canberra": 6,

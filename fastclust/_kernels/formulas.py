@@ -118,6 +118,21 @@ class BrayCurtis(NamedTuple):
         return tile.where_below(zero, gaps, gaps / sizes, zero)
 
 
+class BrayCurtisOfCounts(NamedTuple):
+    """With no negative value, the divisor is the sum of the two rows' totals."""
+
+    def distances(self, scratch: Any, panel: Panel) -> Any:
+        of_lanes = tile.filled(tile.load_one_row(scratch.panels, 0, 0), _TINY)
+        for j in range(len(scratch.origin)):
+            of_lanes = of_lanes + tile.load_one_row(scratch.panels, panel.top + j, 0)
+        for slot in range(ROWS):
+            of_query = 0.0
+            for j in range(len(scratch.origin)):
+                of_query += scratch.queries[slot, j]
+            tile.store(scratch.strip, slot, panel.lane, of_lanes + tile.filled(of_lanes, of_query))
+        return _summed_gaps(scratch, panel) / tile.load(scratch.strip, 0, panel.lane)
+
+
 class Jaccard(NamedTuple):
     """For rows of 0 and 1."""
 
@@ -208,6 +223,7 @@ FORMULAS: dict[str, Callable[..., Formula]] = {
     "hamming": Hamming,
     "jaccard": Jaccard,
     "braycurtis": BrayCurtis,
+    "braycurtis of counts": BrayCurtisOfCounts,
     "canberra": Canberra,
     "haversine": Haversine,
     "gower": Gower,

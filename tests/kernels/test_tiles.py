@@ -42,6 +42,8 @@ def test_euclidean_distances(n_queries, n_lanes, d, dtype):
         ("chebyshev", "chebyshev", 1),
         ("hamming", "hamming", 9),
         ("jaccard", "jaccard", 1),
+        ("canberra", "canberra", 1),
+        ("braycurtis of counts", "braycurtis", 1),
         ("minkowski", "minkowski", 9 ** (-1 / 2.5)),
     ],
 )

@@ -33,6 +33,12 @@ _ENTRIES = {
             One labeling or many. Each item of a list or dict is a labeling, as is each column
             of a dataframe or 2-D array.
         """,
+    "graph": """
+        graph : sparse matrix or array-like of shape (n_rows, n_rows)
+            Its stored entries are the edges. A symmetric one, such as scanpy's connectivities,
+            holds their weights. Any other, such as the result of `neighbors`, lists each row's
+            neighbours, and its values are not used.
+        """,
     "metric": """
         metric : str or callable, default="euclidean"
             Any that scikit-learn's ``pairwise_distances`` takes, "precomputed" included, or
@@ -94,6 +100,14 @@ _ENTRIES = {
     "ax": """
         ax : matplotlib.axes.Axes, optional
             Where to draw. By default, on a new figure.
+        """,
+    "colors": """
+        colors : list, dict or str, optional
+            A colour for each cluster, in the plot's order or by name, or the name of a colormap.
+        """,
+    "colormap": """
+        colors : str or Colormap, default="Blues"
+            The colormap.
         """,
     "axes": """
         matplotlib.axes.Axes

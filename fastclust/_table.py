@@ -1,8 +1,11 @@
 """A small table of results, so that none needs a dataframe library."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
+import numpy as np
+
+from fastclust import _html
 from fastclust._types import Array
 
 _SHOWN_ROWS = 30
@@ -64,15 +67,28 @@ class Table(dict[str, Array]):
 
         return polars.DataFrame({name: c.tolist() for name, c in self.items()}, strict=False)
 
-    def __repr__(self) -> str:
+    def _printed_columns(self) -> list[list[str]]:
         names = [name for name in self if name not in self._unprinted]
-        columns = [[name, *map(shown, self[name][:_SHOWN_ROWS].tolist())] for name in names]
+        return [[name, *map(shown, self[name][:_SHOWN_ROWS].tolist())] for name in names]
+
+    def _footers(self) -> list[str]:
+        hidden = len(next(iter(self.values()))) - _SHOWN_ROWS
+        return [f"... and {hidden:,} more rows"] * (hidden > 0)
+
+    def __repr__(self) -> str:
+        columns = self._printed_columns()
         padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]
         lines = ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
-        hidden = len(next(iter(self.values()))) - _SHOWN_ROWS
-        if hidden > 0:
-            lines.append(f"... and {hidden:,} more rows")
-        return "\n".join(lines)
+        return "\n".join(lines + self._footers())
+
+    def _repr_html_(self) -> str:
+        names, *rows = zip(*self._printed_columns(), strict=True)
+        return _html.table(names, rows) + "".join(map(_html.paragraph, self._footers()))
+
+
+def objects(items: Sequence[Any]) -> Array:
+    """A column even of items that are themselves sequences."""
+    return np.fromiter(items, object, len(items))
 
 
 def shown(value: object) -> str:

@@ -181,3 +181,90 @@ def agreement(true, predicted):
         "clustering_accuracy": table[linear_sum_assignment(-table)].sum() / n,
         "pair_jaccard": 1 if same else both / (in_true + in_predicted - both),
     }
+
+
+def records(true, predicted):
+    """B-cubed and the pairwise scores, from every pair of rows."""
+    same_class, same_cluster = np.equal.outer(true, true), np.equal.outer(predicted, predicted)
+    both = same_class & same_cluster
+    n_both, n_true, n_predicted = (np.triu(m, 1).sum() for m in (both, same_class, same_cluster))
+    found = {
+        "bcubed": [(both.sum(1) / whole.sum(1)).mean() for whole in (same_cluster, same_class)],
+        "pair": [n_both / whole if whole else 1 for whole in (n_predicted, n_true)],
+    }
+    return {name: (p, r, 2 * p * r / (p + r or 1)) for name, (p, r) in found.items()}
+
+
+def pair_indices(matrix, labels):
+    upper = np.triu_indices(len(matrix), 1)
+    every, is_within = matrix[upper], np.equal.outer(labels, labels)[upper]
+    rising, m = np.sort(every), is_within.sum()
+    least, greatest = math.fsum(rising[:m]), math.fsum(rising[-m:])
+    return {
+        "point_biserial": np.corrcoef(every, ~is_within)[0, 1],
+        "mcclain_rao": every[is_within].mean() / every[~is_within].mean(),
+        "c_index": (math.fsum(every[is_within]) - least) / (greatest - least),
+    }
+
+
+def pbm(X, labels):
+    X = np.asarray(X, np.longdouble) - X[0]
+    names, codes = np.unique(labels, return_inverse=True)
+    means = np.array([X[labels == name].mean(axis=0) for name in names])
+    within, total = (np.linalg.norm(X - at, axis=1).sum() for at in (means[codes], X.mean(axis=0)))
+    widest = max(np.linalg.norm(means - mean, axis=1).max() for mean in means)
+    return float(total / within * widest / len(names)) ** 2
+
+
+def nearest(matrix, count):
+    return np.argsort(matrix + np.diag(np.full(len(matrix), np.inf)), axis=1)[:, :count]
+
+
+def graph_scores(neighbors, labels):
+    """From each row's list of neighbours. Rows labelled -1 are dropped."""
+    kept = np.flatnonzero(labels != -1)
+    links = np.zeros((len(labels), len(labels)), bool)
+    np.put_along_axis(links, neighbors, True, axis=1)
+    links, labels = links[np.ix_(kept, kept)], labels[kept]
+    same, edges = np.equal.outer(labels, labels), links | links.T
+    reach = (edges & same) | np.eye(len(labels), dtype=bool)
+    for _ in range(10):
+        reach = reach.astype(np.float32) @ reach > 0
+    degrees = edges.sum(axis=1)
+    has_any = links.any(axis=1)
+    return {
+        "neighbor_purity": (
+            (links & same).sum(axis=1)[has_any] / links.sum(axis=1)[has_any]
+        ).mean(),
+        "graph_connectivity": np.mean(
+            [reach[labels == c].sum(axis=1).max() / (labels == c).sum() for c in set(labels)]
+        ),
+        "modularity": ((edges - np.outer(degrees, degrees) / edges.sum()) * same).sum()
+        / edges.sum(),
+    }
+
+
+def lisi(matrix, labels, perplexity):
+    found = []
+    for row, others in enumerate(nearest(matrix, min(3 * perplexity, len(matrix)) - 1)):
+        gaps = matrix[row, others] - matrix[row, others].min()
+        low, high = -50.0, 90.0
+        for _ in range(60):
+            weights = np.exp(-math.exp((low + high) / 2) * gaps / (gaps.max() or 1))
+            weights /= weights.sum()
+            entropy = -(weights[weights > 0] * np.log(weights[weights > 0])).sum()
+            middle = (low + high) / 2
+            low, high = (middle, high) if entropy > math.log(perplexity) else (low, middle)
+        found.append(1 / (np.bincount(labels[others], weights) ** 2).sum())
+    return np.array(found)
+
+
+def batch_silhouette(matrix, labels, batches):
+    groups = (np.flatnonzero(labels == name) for name in np.unique(labels))
+    return np.mean(
+        [
+            1 - abs(silhouette(matrix[np.ix_(rows, rows)], batches[rows])[0]).mean()
+            for rows in groups
+            if 1 < len(set(batches[rows])) < len(rows)
+        ]
+    )

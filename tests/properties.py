@@ -134,6 +134,76 @@ def agreement(seed):
         assert_allclose(LABEL_FUNCTIONS[name](a, b), expected, 0, 1e-10, err_msg=name)
 
 
+def records(seed):
+    a, b = cases.label_pair(seed)
+    for name, expected in oracles.records(a, b).items():
+        assert_allclose(getattr(fc, f"{name}_precision_recall_f1")(a, b), expected, 0, 1e-12)
+        short = [f"{name}_{part}" for part in ("precision", "recall", "f1")]
+        compared = fc.compare([a, b], scores=short)
+        assert_allclose([compared[each][0, 1] for each in short], expected, 0, 1e-12)
+        assert compared[short[0]][1, 0] == pytest.approx(expected[1])
+    assert fc.match(a, b, noise=None)["shared"].sum() == round(
+        fc.clustering_accuracy_score(a, b) * len(a)
+    )
+
+
+def pair_indices(seed):
+    X, labels = cases.any_clustering(seed, 1200)
+    metric = ["euclidean", "cityblock", "sqeuclidean", "precomputed"][seed % 4]
+    matrix = oracles.distances(X, "chebyshev" if metric == "precomputed" else metric)
+    names = ["point_biserial", "mcclain_rao", "c_index"]
+    found = fc.evaluate(
+        matrix if metric == "precomputed" else X, labels, scores=names, metric=metric
+    )
+    if np.ptp(matrix[np.triu_indices(len(X), 1)]) == 0:
+        assert "all distances are equal" in found["reason"][0]
+        return
+    for name, expected in oracles.pair_indices(matrix, labels).items():
+        assert_allclose(found[name], expected, 1e-9, 1e-9, err_msg=name)
+
+
+def macro_silhouette_and_pbm(seed):
+    X, labels = cases.clustering(cases.SHAPES[seed % len(cases.SHAPES)], 150, 1 + seed % 7, 5, seed)
+    found = fc.evaluate(X, labels, scores=["macro_silhouette", "pbm"])
+    widths, _ = oracles.silhouette(oracles.distances(X), labels)
+    assert_allclose(
+        found["macro_silhouette"],
+        np.mean(np.bincount(labels, widths) / np.bincount(labels)),
+        0,
+        1e-10,
+    )
+    assert_allclose(found["pbm"], oracles.pbm(X, labels), 1e-8)
+
+
+def neighbors(seed):
+    X, _ = cases.any_clustering(seed, 2500)
+    count = int(np.random.default_rng(seed).integers(1, min(len(X), 40)))
+    graph, matrix = fc.neighbors(X, count), oracles.distances(X)
+    indices = graph.indices.reshape(len(X), count)
+    expected = np.take_along_axis(matrix, oracles.nearest(matrix, count), 1)
+    assert_allclose(graph.data.reshape(indices.shape), expected, tolerance(X))
+    assert_allclose(np.take_along_axis(matrix, indices, 1), expected, 2 * tolerance(X))
+    with_self = np.sort(np.column_stack([indices, np.arange(len(X))]))
+    assert np.diff(with_self).all()
+
+
+def graph_scores(seed):
+    # Ties would leave the neighbours open.
+    shape = ["blobs", "needles", "heavy_tails", "giant", "random_labels", "nested"][seed % 6]
+    X, labels = cases.clustering(shape, 60 + 4 * (seed % 50), 2 + seed % 9, 2 + seed % 7, seed)
+    matrix, batches = oracles.distances(X), np.arange(len(X)) % 3
+    assert_allclose(fc.lisi(X, labels, perplexity=8), oracles.lisi(matrix, labels, 8), 1e-7)
+    expected = oracles.batch_silhouette(matrix, labels, batches)
+    assert_allclose(fc.batch_silhouette_score(X, labels, batches), expected, 1e-10)
+    labels[:: 5 + seed % 100] = -1
+    expected = oracles.graph_scores(oracles.nearest(matrix, 15), labels)
+    for found in (
+        fc.evaluate(X, labels, scores=list(expected)),
+        fc.evaluate(None, labels, graph=fc.neighbors(X)),
+    ):
+        assert_allclose([found[name][0] for name in expected], list(expected.values()), 0, 1e-12)
+
+
 def bad_input(seed):
     X, labels = cases.any_clustering(seed, 2000)
     random = np.random.default_rng(seed)
@@ -160,5 +230,10 @@ ALL = (
     dunn,
     dbcv,
     agreement,
+    records,
+    pair_indices,
+    macro_silhouette_and_pbm,
+    neighbors,
+    graph_scores,
     bad_input,
 )

@@ -58,6 +58,9 @@ def test_every_field_is_explained(name):
         lambda: fc.compare([B_LABELS, B_LABELS % 2]),
         lambda: fc.gap_statistic(B, [1, 2]),
         lambda: fc.select_k(B),
+        lambda: fc.match(B_LABELS, B_LABELS % 2),
+        lambda: fc.cluster_tree([B_LABELS // 2, B_LABELS]),
+        lambda: fc.stability(B, 3, n_resamples=3),
     ],
 )
 def test_pickles_name_only_public_things(make):

@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from fastclust import _kernels as kernels
 from fastclust._agreement.contingency import Contingency
-from fastclust._agreement.matching import matched_rows
+from fastclust._agreement.matching import matched_cells
 
 AVERAGES: dict[str, Callable[[float, float], float]] = {
     "min": min,
@@ -80,6 +81,26 @@ def pair_jaccard(table: Contingency) -> float:
     return 1.0 if table.is_matching else both / (both + predicted + true)
 
 
+def pair_precision_recall_f1(table: Contingency) -> tuple[float, float, float]:
+    _, predicted, true, both = table.pairs
+    precision = both / (both + predicted) if both + predicted else 1.0
+    recall = both / (both + true) if both + true else 1.0
+    return _with_f1(precision, recall)
+
+
+def bcubed_precision_recall_f1(table: Contingency) -> tuple[float, float, float]:
+    if table.is_matching:
+        return 1.0, 1.0, 1.0
+    cells = (table.starts, table.columns, table.counts, table.row_sums, table.column_sums)
+    precision, recall = kernels.information.bcubed_sums(*cells)
+    return _with_f1(min(precision / table.n, 1.0), min(recall / table.n, 1.0))
+
+
+def _with_f1(precision: float, recall: float) -> tuple[float, float, float]:
+    f1 = 2 * precision * recall / (precision + recall) if precision and recall else 0.0
+    return precision, recall, f1
+
+
 def purity(table: Contingency) -> float:
     largest = np.zeros(len(table.column_sums), np.int64)
     np.maximum.at(largest, table.columns, table.counts)
@@ -87,4 +108,4 @@ def purity(table: Contingency) -> float:
 
 
 def accuracy(table: Contingency) -> float:
-    return matched_rows(table) / table.n if table.n else 1.0
+    return int(matched_cells(table)[2].sum()) / table.n if table.n else 1.0

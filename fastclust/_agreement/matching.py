@@ -1,4 +1,6 @@
-"""The most rows that a one-to-one matching of labels can get right."""
+"""The one-to-one matching of labels that gets the most rows right."""
+
+from typing import Any
 
 import numpy as np
 
@@ -9,14 +11,16 @@ from fastclust._types import Array
 _BATCH_CELLS, _MOST_LABELS = 1000, 100_000
 
 
-def matched_rows(table: Contingency) -> int:
+def matched_cells(table: Contingency) -> Array:
+    """The rows, the columns and the counts of its cells."""
     rows, columns, counts = table.rows, table.columns, table.counts
     # A cell that outweighs the rest of its row and column together is in every best matching.
     certain = 3 * counts > table.row_sums[rows] + table.column_sums[columns]
     undecided = ~(np.isin(rows, rows[certain]) | np.isin(columns, columns[certain]))
-    rows, columns, rest = rows[undecided], columns[undecided], counts[undecided]
-    batches = _batches(rows, columns) if len(rest) else []
-    return int(counts[certain].sum()) + sum(_best(rows[b], columns[b], rest[b]) for b in batches)
+    cells = np.array([rows, columns, counts])
+    rest = cells[:, undecided]
+    batches = _batches(rest[0], rest[1]) if undecided.any() else []
+    return np.hstack([cells[:, certain], *(_best(*rest[:, batch]) for batch in batches)])
 
 
 def _batches(rows: Array, columns: Array) -> list[Array]:
@@ -33,23 +37,37 @@ def _batches(rows: Array, columns: Array) -> list[Array]:
     return np.split(order, np.flatnonzero(np.diff(batches[order])) + 1)
 
 
-def _best(rows: Array, columns: Array, counts: Array) -> int:
+def _best(rows: Array, columns: Array, counts: Array) -> Array:
     from scipy import optimize, sparse
 
-    rows, columns = (np.unique(side, return_inverse=True)[1] for side in (rows, columns))
+    row_names, rows = np.unique(rows, return_inverse=True)
+    column_names, columns = np.unique(columns, return_inverse=True)
     graph = sparse.csr_array((counts, (rows, columns)))
     if graph.shape[0] * graph.shape[1] <= max(2**16, 16 * len(counts)):
-        dense = graph.toarray()
-        return int(dense[optimize.linear_sum_assignment(dense, maximize=True)].sum())
-    graph = graph if graph.shape[0] <= graph.shape[1] else graph.T.tocsr()
+        left, right = optimize.linear_sum_assignment(graph.toarray(), maximize=True)
+    elif graph.shape[0] <= graph.shape[1]:
+        left, right = _sparse_matching(graph)
+    else:
+        right, left = _sparse_matching(graph.T.tocsr())
+    partners = np.full(len(row_names), -1)
+    partners[left] = right
+    is_matched = partners[rows] == columns
+    return np.array([row_names[rows], column_names[columns], counts])[:, is_matched]
+
+
+def _sparse_matching(graph: Any) -> tuple[Array, Array]:
+    """The graph has no more rows than columns."""
+    from scipy import sparse
+
     if graph.shape[0] > _MOST_LABELS:
         raise ValueError(
-            f"Clustering accuracy would have to match {graph.shape[0]:,} entangled labels at once, "
-            f"and the limit is {_MOST_LABELS:,}. Use the adjusted Rand index or AMI."
+            f"This would have to match {graph.shape[0]:,} entangled labels at once, and the limit "
+            f"is {_MOST_LABELS:,}. Use B-cubed, the adjusted Rand index or AMI."
         )
     # A spare column for each row lets it go unmatched. Adding 1 keeps those edges stored.
     graph.data += 1
     padded = sparse.hstack([graph, sparse.eye_array(graph.shape[0], dtype=np.int64)], "csr")
     padded.indices, padded.indptr = padded.indices.astype(np.int32), padded.indptr.astype(np.int32)
-    matching = sparse.csgraph.min_weight_full_bipartite_matching(padded, maximize=True)
-    return int(padded[matching].sum() - graph.shape[0])
+    rows, columns = sparse.csgraph.min_weight_full_bipartite_matching(padded, maximize=True)
+    is_real = columns < graph.shape[1]
+    return rows[is_real], columns[is_real]

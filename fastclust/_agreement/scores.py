@@ -344,3 +344,55 @@ def clustering_accuracy_score(labels_true: LabelsLike, labels_pred: LabelsLike) 
     0.75
     """
     return formulas.accuracy(table_of(labels_true, labels_pred))
+
+
+@documented
+def bcubed_precision_recall_f1(
+    labels_true: LabelsLike, labels_pred: LabelsLike
+) -> tuple[float, float, float]:
+    """B-cubed (Bagga and Baldwin, 1998), in which every row counts the same.
+
+    A row's precision is the share of its cluster that is in its class, and its recall the share of
+    its class that is in its cluster.
+
+    Parameters
+    ----------
+    $labels_true
+    $labels_pred
+
+    Returns
+    -------
+    tuple of three floats
+        Precision, recall and their harmonic mean, each from 0 to 1.
+
+    Examples
+    --------
+    >>> bcubed_precision_recall_f1([0, 0, 1, 1], [0, 1, 2, 3])
+    (1.0, 0.5, 0.6666666666666666)
+    """
+    return formulas.bcubed_precision_recall_f1(table_of(labels_true, labels_pred))
+
+
+@documented
+def pair_precision_recall_f1(
+    labels_true: LabelsLike, labels_pred: LabelsLike
+) -> tuple[float, float, float]:
+    """How many of the pairs of rows that are put together belong together, and the reverse.
+
+    Parameters
+    ----------
+    $labels_true
+    $labels_pred
+
+    Returns
+    -------
+    tuple of three floats
+        Precision, recall and their harmonic mean, each from 0 to 1. With no pair to count, a
+        precision or a recall is 1.
+
+    Examples
+    --------
+    >>> pair_precision_recall_f1([0, 0, 1, 1], [0, 1, 2, 3])
+    (1.0, 0.0, 0.0)
+    """
+    return formulas.pair_precision_recall_f1(table_of(labels_true, labels_pred))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from fastclust import _html
 from fastclust._agreement.contingency import Contingency
 from fastclust._agreement.counting import map_tables
 from fastclust._batch.registry import LABEL_SCORES, SCORES, chosen_names
@@ -16,7 +17,10 @@ from fastclust._inputs.columns import named_labelings
 from fastclust._inputs.pairing import check_indexes
 from fastclust._inputs.parameters import check_jobs
 from fastclust._plot import matrices
+from fastclust._table import shown
 from fastclust._types import Array, LabelingsLike
+
+_MOST_SHOWN = 900
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -51,8 +55,17 @@ class Comparison:
     def __repr__(self) -> str:
         return f"Comparison({len(self.rows)} x {len(self.columns)} labelings, scores={self.scores})"
 
+    def _repr_html_(self) -> str:
+        def table(score: str) -> str:
+            rows = zip(self.rows, self[score].tolist(), strict=True)
+            cells = ([str(name), *map(shown, values)] for name, values in rows)
+            return _html.table([score, *map(str, self.columns)], cells)
+
+        is_small = len(self.rows) * len(self.columns) <= _MOST_SHOWN
+        return "".join(map(table, self.scores)) if is_small else _html.paragraph(repr(self))
+
     @documented
-    def plot(self, score: str | None = None, ax: Any = None) -> Any:
+    def plot(self, score: str | None = None, ax: Any = None, *, colors: Any = "Blues") -> Any:
         """Draw a score as a heat map.
 
         Parameters
@@ -60,13 +73,14 @@ class Comparison:
         score : str, optional
             One of `scores`. By default, the first.
         $ax
+        $colormap
 
         Returns
         -------
         $axes
         """
         score = score or self.scores[0]
-        return matrices.draw(ax, self[score], self.rows, self.columns, score)
+        return matrices.draw(ax, self[score], self.rows, self.columns, score, colors)
 
 
 @documented

@@ -9,15 +9,17 @@ from fastclust._distances import metrics
 from fastclust._distances.points import Points
 from fastclust._execution.rows import Rows
 from fastclust._geometry.moments import Moments, moments_of
+from fastclust._geometry.pairs.sums import PairSums, pair_sums
 from fastclust._geometry.silhouette.plan import Request
 from fastclust._geometry.silhouette.planner import silhouettes
 from fastclust._geometry.silhouette.widths import Widths
+from fastclust._graphs.graph import N_NEIGHBORS, Graph
 from fastclust._inputs.encoding import as_labeling, as_partial_labeling
 from fastclust._inputs.labeling import DegenerateError, Labeling
 from fastclust._inputs.matrix import as_rows
 from fastclust._inputs.pairing import paired
 from fastclust._inputs.parameters import check_same_length
-from fastclust._inputs.values import finite_where_kept
+from fastclust._inputs.values import finite_where_kept, usable_rows
 from fastclust._once import once
 
 
@@ -29,6 +31,7 @@ class Options(NamedTuple):
     noise_as: str = "singletons"
     unlabelled: list[Any] = []  # noqa: RUF012 - it is never changed
     n_features: int | None = None
+    graph: Graph | None = None
 
 
 class Batch:
@@ -55,7 +58,9 @@ class Batch:
         truth = None if labels_true is None else as_partial_labeling(labels_true, "labels_true")
 
         lengths = [] if self._rows is None else [self._rows.shape[0]]
-        lengths += [len(each) for each in (*self.with_noise, truth) if each is not None]
+        lengths += [
+            len(each) for each in (*self.with_noise, truth, options.graph) if each is not None
+        ]
         check_same_length(*lengths)
         self.labelings = [each.weighted(weights).without(options.noise) for each in self.with_noise]
         self.truth = None
@@ -86,6 +91,14 @@ class Batch:
     def points(self) -> Points:
         return Points(self.rows, self.options.request.metric, self.labelings[0])
 
+    @once
+    def graph(self) -> Graph:
+        if self.options.graph is not None:
+            return self.options.graph
+        assert self._rows is not None
+        among = usable_rows(self._rows, self.labelings)
+        return Graph.found(self.rows, self.options.request.metric, N_NEIGHBORS, among)
+
 
 class Context:
     """One labeling of a batch. A score is a function of this."""
@@ -103,6 +116,20 @@ class Context:
         if not self.labeling.n_clusters:
             raise DegenerateError(self.labeling.degeneracy)
         return self._batch.moments[self.labeling]
+
+    @property
+    def moments_as_one(self) -> Moments:
+        return moments_of(self._batch.rows, [self.labeling.merged()])[0]
+
+    @property
+    def graph(self) -> Graph:
+        if self.labeling.n_kept < 2:
+            self.labeling.require_clusters()
+        return self._batch.graph
+
+    @once
+    def pair_sums(self) -> PairSums:
+        return pair_sums(self.points, self.labeling)
 
     @property
     def widths(self) -> Widths:

@@ -9,20 +9,29 @@ import numpy as np
 from fastclust._agreement.noise import NOISE_AS
 from fastclust._batch.context import Batch, Context, Options
 from fastclust._batch.ranking import MOST_NOISE, Evaluation, Outcome
-from fastclust._batch.registry import LABEL_SCORES, SCORES, Score, chosen_names, default_names
+from fastclust._batch.registry import (
+    GRAPH_SCORES,
+    LABEL_SCORES,
+    SCORES,
+    Score,
+    chosen_names,
+    default_names,
+)
 from fastclust._distances.metrics import WITHOUT_MEANS
 from fastclust._docstrings import documented
 from fastclust._execution import costs
 from fastclust._execution.threads import running
 from fastclust._geometry.dbcv.score import check_n_features
 from fastclust._geometry.silhouette.api import checked_request
+from fastclust._geometry.silhouette.widths import interval
+from fastclust._graphs.graph import Graph
 from fastclust._inputs import parameters
 from fastclust._inputs.columns import named_labelings
 from fastclust._inputs.labeling import DegenerateError
 from fastclust._inputs.noise import as_label_list
 from fastclust._inputs.pairing import check_indexes
+from fastclust._table import objects
 from fastclust._types import (
-    Array,
     LabelingsLike,
     LabelOrLabels,
     LabelsLike,
@@ -30,6 +39,9 @@ from fastclust._types import (
     MetricLike,
     RandomStateLike,
 )
+
+# The scores that `tol` estimates, and their fields in `Margins`.
+_MARGINS = {"silhouette": "score", "macro_silhouette": "macro_score"}
 
 
 @documented
@@ -43,6 +55,7 @@ def evaluate(
     noise: LabelOrLabels = -1,
     noise_as: str = "singletons",
     unlabelled: LabelOrLabels = None,
+    graph: MatrixLike | None = None,
     n_features: int | None = None,
     tol: float | None = None,
     max_seconds: float | None = None,
@@ -63,13 +76,16 @@ def evaluate(
         Short names. By default n_clusters and coverage; with X, silhouette, wk,
         calinski_harabasz and davies_bouldin; and with `labels_true`, nmi, ami and ari.
     $metric
-        It serves silhouette, dunn and dbcv. The scores made of means are always Euclidean.
+        The scores made of means are always Euclidean.
     $noise
     noise_as : {"singletons", "cluster", "drop"}, default="singletons"
         What noise rows are in a label score, in the truth as in a labeling: each a cluster of
         its own, all one cluster, or left out.
     unlabelled : label, collection of labels or None, optional
         True labels that mean "not known". Such rows are left out of the label scores.
+    $graph
+        It serves neighbor_purity, graph_connectivity and modularity, which are then scored by
+        default. Without it, they share the graph of each row's 15 nearest neighbours.
     $n_features
     $tol
     $max_seconds
@@ -92,10 +108,14 @@ def evaluate(
     has_rows, has_truth = X is not None, labels_true is not None
     if scores is None:
         names = default_names(metric, has_rows=has_rows, has_truth=has_truth)
+        names += GRAPH_SCORES * (graph is not None)
     else:
         names = chosen_names("scores", scores, SCORES)
-    check_inputs(names, metric, has_rows=has_rows, has_truth=has_truth)
-    refuse_unused(names, metric, tol, n_features)
+    others = [name for name in names if graph is None or name not in GRAPH_SCORES]
+    if others == names:
+        parameters.refuse_unused("no score uses it", graph=graph is not None)
+    check_inputs(others, metric, has_rows=has_rows, has_truth=has_truth)
+    refuse_unused(others, metric, tol, n_features)
     if not any(name in LABEL_SCORES for name in names):
         given = {"noise_as": noise_as != "singletons", "unlabelled": unlabelled is not None}
         parameters.refuse_unused("no score uses labels_true", **given)
@@ -107,6 +127,7 @@ def evaluate(
         noise_as=noise_as,
         unlabelled=as_label_list(unlabelled, "unlabelled"),
         n_features=n_features,
+        graph=None if graph is None else Graph.given(graph),
     )
     named = named_labelings(labelings)
     described = {f"labeling {name!r}": labels for name, labels in named.items()}
@@ -141,24 +162,25 @@ def refuse_unused(names: Sequence[str], metric: Any, tol: Any, n_features: Any) 
 def evaluation_of(batch: Batch, names: Sequence[str]) -> Evaluation:
     _check_time(batch, names)
     outcomes: dict[str, list[Outcome]] = {name: [] for name in names}
-    intervals = np.full((len(batch.names), 2), np.nan)
-    has_intervals = batch.options.request.tol is not None
+    estimated = [name for name in names if name in _MARGINS and batch.options.request.tol]
+    intervals = {name: np.full((len(batch.names), 2), np.nan) for name in estimated}
     for index in range(len(batch.names)):
         context = Context(batch, index)
         for name in names:
             outcomes[name].append(outcome_of(SCORES[name], context))
-        if has_intervals and not context.labeling.degeneracy:
-            intervals[index] = context.widths.interval(context.labeling)
+        for name in estimated if not context.labeling.degeneracy else []:
+            margin = getattr(context.widths.margins, _MARGINS[name])
+            intervals[name][index] = interval(outcomes[name][index].value, margin)
 
-    columns = {"labeling": _objects(batch.names)}
+    columns = {"labeling": objects(batch.names)}
     columns |= {name: np.array([each.value for each in outcomes[name]]) for name in names}
-    if has_intervals:
-        columns["silhouette_low"], columns["silhouette_high"] = intervals.T
+    for name, ends in intervals.items():
+        columns[f"{name}_low"], columns[f"{name}_high"] = ends.T
     if batch.truth and (batch.truth.n_unlabelled or batch.options.unlabelled):
         columns["n_unlabelled"] = np.full(len(batch.names), batch.truth.n_unlabelled)
     reasons = {name: [each.reason for each in outcomes[name]] for name in names}
     by_labeling = (dict.fromkeys(filter(None, row)) for row in zip(*reasons.values(), strict=True))
-    columns["reason"] = _objects(["; ".join(distinct) or None for distinct in by_labeling])
+    columns["reason"] = objects(["; ".join(distinct) or None for distinct in by_labeling])
     ranked = [name for name in names if SCORES[name].better]
     standings = {name: [each.standing for each in outcomes[name]] for name in ranked}
     return Evaluation(columns, reasons, standings)
@@ -182,13 +204,9 @@ def outcome_of(score: Score, context: Context) -> Outcome:
 
 def _check_time(batch: Batch, names: Sequence[str]) -> None:
     limit = batch.options.request.seconds_to_beat
-    for name in (name for name in names if SCORES[name].searches_pairs):
+    answered = GRAPH_SCORES if batch.options.graph is not None else []
+    for name in (name for name in names if SCORES[name].searches_pairs and name not in answered):
         n_rows, n_columns = batch.shape
         is_given = batch.options.request.metric == "precomputed"
         if n_rows**2 / 2 * costs.SEARCH_PAIR(1 if is_given else n_columns) > limit:
             raise costs.TooSlowError(name, batch.shape, limit)
-
-
-def _objects(items: Sequence[Any]) -> Array:
-    """An array even of items that are themselves sequences."""
-    return np.fromiter(items, object, len(items))

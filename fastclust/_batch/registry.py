@@ -12,6 +12,11 @@ from fastclust._distances.metrics import WITHOUT_MEANS
 from fastclust._geometry import dispersion
 from fastclust._geometry.dbcv.score import dbcv
 from fastclust._geometry.dunn import dunn
+from fastclust._geometry.pairs import sums
+from fastclust._geometry.pairs.c_index import c_index
+from fastclust._graphs import scores as graphs
+from fastclust._graphs.graph import Graph
+from fastclust._inputs.labeling import Labeling
 from fastclust._inputs.parameters import check, check_choice
 
 HIGHER, LOWER, NEITHER = 1, -1, 0
@@ -24,7 +29,7 @@ class Score:
     better: int = HIGHER
     worst: float = 0.0
     needs_rows: bool = True
-    # The options that change it: any of metric, tol, n_features and sample_weight.
+    # The options that change it: any of metric, tol, n_features, graph and sample_weight.
     takes: tuple[str, ...] = ()
     # Whether noise rows already count against it, so that leaving rows out cannot pay.
     counts_noise: bool = False
@@ -45,11 +50,37 @@ def _label_score(formula: Callable[[Contingency], float], **fields: Any) -> Scor
     return Score(lambda c: formula(c.contingency), needs_rows=False, formula=formula, **fields)
 
 
+def _precision_recall_f1(
+    prefix: str, formula: Callable[[Contingency], tuple[float, float, float]]
+) -> dict[str, Score]:
+    return {
+        f"{prefix}_precision": _label_score(lambda table: formula(table)[0], symmetric=False),
+        f"{prefix}_recall": _label_score(lambda table: formula(table)[1], symmetric=False),
+        f"{prefix}_f1": _label_score(lambda table: formula(table)[2]),
+    }
+
+
+def _pair_score(function: Callable[[Context], float], **fields: Any) -> Score:
+    return Score(function, takes=("metric",), searches_pairs=True, **fields)
+
+
+def _graph_score(function: Callable[[Graph, Labeling], float], **fields: Any) -> Score:
+    takes = ("metric", "graph")
+    return Score(
+        lambda c: function(c.graph, c.labeling), takes=takes, searches_pairs=True, **fields
+    )
+
+
 SCORES = {
     "n_clusters": Score(lambda c: c.labeling.n_clusters, better=NEITHER, needs_rows=False),
     "coverage": Score(lambda c: c.labeling.coverage, needs_rows=False, counts_noise=True),
     "silhouette": Score(
         lambda c: c.widths.mean(c.labeling), worst=-1, takes=("metric", "tol", "sample_weight")
+    ),
+    "macro_silhouette": Score(
+        lambda c: c.widths.macro_mean(c.labeling),
+        worst=-1,
+        takes=("metric", "tol", "sample_weight"),
     ),
     "wk": Score(
         lambda c: dispersion.wk(c.moments), better=LOWER, worst=math.inf, takes=("sample_weight",)
@@ -59,6 +90,17 @@ SCORES = {
         lambda c: dispersion.davies_bouldin(c.moments), better=LOWER, worst=math.inf
     ),
     "xie_beni": Score(lambda c: dispersion.xie_beni(c.moments), better=LOWER, worst=math.inf),
+    "pbm": Score(lambda c: dispersion.pbm(c.moments, c.moments_as_one)),
+    "point_biserial": _pair_score(lambda c: sums.point_biserial(c.pair_sums), worst=-1),
+    "mcclain_rao": _pair_score(
+        lambda c: sums.mcclain_rao(c.pair_sums), better=LOWER, worst=math.inf
+    ),
+    "c_index": _pair_score(
+        lambda c: c_index(c.points, c.labeling, c.pair_sums), better=LOWER, worst=1
+    ),
+    "neighbor_purity": _graph_score(graphs.neighbor_purity),
+    "graph_connectivity": _graph_score(graphs.graph_connectivity),
+    "modularity": _graph_score(graphs.modularity, worst=-0.5),
     "dunn": Score(lambda c: dunn(c.points, c.labeling), takes=("metric",), searches_pairs=True),
     "dbcv": Score(
         lambda c: dbcv(c.points, c.labeling, c.options.n_features),
@@ -82,8 +124,11 @@ SCORES = {
     "purity": _label_score(formulas.purity, symmetric=False),
     "clustering_accuracy": _label_score(formulas.accuracy),
     "pair_jaccard": _label_score(formulas.pair_jaccard),
+    **_precision_recall_f1("bcubed", formulas.bcubed_precision_recall_f1),
+    **_precision_recall_f1("pair", formulas.pair_precision_recall_f1),
 }
 LABEL_SCORES = {name: score.formula for name, score in SCORES.items() if score.formula}
+GRAPH_SCORES = [name for name, score in SCORES.items() if "graph" in score.takes]
 RANKED_SCORES = [name for name, score in SCORES.items() if score.better]
 
 

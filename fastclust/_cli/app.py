@@ -70,7 +70,7 @@ def score(
     labels: Labels,
     truth: Annotated[str | None, _option("The true labels, given like --labels.", "COL")] = None,
     scores: Annotated[list[str] | None, _option(f"Any of: {', '.join(SCORES)}.", "A,B")] = None,
-    metric: Annotated[str, _option("The metric of silhouette, dunn and dbcv.")] = "euclidean",
+    metric: Annotated[str, _option("The distance between rows, such as cosine.")] = "euclidean",
     tol: Tol = None,
     row_tol: Annotated[
         float | None, _option("Estimate the width of at least 99% of rows to within this.")

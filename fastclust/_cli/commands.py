@@ -137,8 +137,11 @@ def _scored(
         return _evaluated(rows, labelings, truth, scoring, scores)
 
     others = [name for name in scores if name != "silhouette"] or ["n_clusters"]
-    takes_metric = any("metric" in SCORES[name].takes for name in others)
-    rest = dataclasses.replace(scoring, tol=None, metric=scoring.metric if takes_metric else "l2")
+    taken = {option for name in others for option in SCORES[name].takes}
+    tol = (scoring.tol or scoring.row_tol) if "tol" in taken else None
+    rest = dataclasses.replace(
+        scoring, tol=tol, metric=scoring.metric if "metric" in taken else "l2"
+    )
     records = _evaluated(rows, labelings, truth, rest, others)
     assert rows is not None
     by_row = {}

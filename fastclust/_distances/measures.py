@@ -1,6 +1,6 @@
 """Distances between two blocks of rows: the whole matrix, or its sums by cluster.
 
-A measure may be off by a constant factor, which no score of distances notices.
+A measure may be off by a constant factor, which `Space.unit` gives.
 """
 
 import dataclasses

@@ -22,9 +22,13 @@ class Neighbors(NamedTuple):
     indices: Array
 
 
+def suits_tree(n_rows: int, n_columns: int) -> bool:
+    return n_columns <= _TREE_COLUMNS and n_rows >= _TREE_ROWS
+
+
 def nearest(queries: Array, targets: Array, count: int) -> Neighbors:
     """Both are C-ordered, of one float dtype, and small enough to square."""
-    if targets.shape[1] <= _TREE_COLUMNS and max(len(targets), len(queries)) >= _TREE_ROWS:
+    if suits_tree(max(len(targets), len(queries)), targets.shape[1]):
         from scipy.spatial import KDTree
 
         ranks = list(range(1, count + 1))

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from fastclust import _kernels as kernels
 from fastclust._distances import precomputed
 from fastclust._distances.space import PARALLEL, Kind, check_defined, space_of
 from fastclust._execution import costs
@@ -36,6 +37,7 @@ class Points:
         self.pair_seconds = space.measure.pair_seconds
         self.coordinates: Array | None = None
         self.power = 1
+        self.unit = space.unit
         # Coordinates this close are one point but for rounding.
         self.zero = 0.0
 
@@ -59,12 +61,17 @@ class Points:
         check_defined(self._space, self._metric, labeling)
 
     def matrix(self, queries: Array, targets: Array) -> Array:
-        """Distances between rows, by number, where there are no `coordinates`."""
+        """Distances between rows, by number, times `unit`."""
         space = self._space
+        if self.coordinates is not None:
+            asking = kernels.strips.scaled_rows(self.coordinates, queries, 1)
+            lanes = kernels.strips.scaled_rows(self.coordinates, targets, 1)
+            formula = kernels.formulas.Squared() if self.power == 2 else None
+            return kernels.pair_sums.distance_matrix(asking, lanes, formula)
         if space.kind is Kind.PRECOMPUTED:
             there = self._distances.take(queries, targets).astype(np.float64)
             back = self._distances.take(targets, queries).T
-            distances = there / 2 + back / 2
+            distances = abs(there / 2 + back / 2)  # never -0.0
         else:
             blocks = [Block(rows).read_from(self.values, rows) for rows in (queries, targets)]
             distances = space.measure.matrix(*blocks)

@@ -3,6 +3,7 @@
 import dataclasses
 import enum
 import functools
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -52,6 +53,8 @@ class Space:
     scale: float = 1.0
     # Set where the rows are unit vectors: which of them are zero instead.
     zero_rows: Array | None = None
+    # What the measure gives where the metric gives 1, under its default options.
+    unit: float = 1.0
 
     @once
     def for_jobs(self) -> "Space":
@@ -85,12 +88,16 @@ def space_of(rows: Rows, metric: Any, options: Mapping[str, Any], labeling: Labe
     if name in metrics.FITTED:
         given = options.get(metrics.OPTION_OF[name])
         whitened = transforms.whitened(rows, labeling, given, full=name == "mahalanobis")
-        return _norm_space(whitened, "euclidean", labeling)
+        space = _norm_space(whitened, "euclidean", labeling)
+        # SciPy's variances divide by one row less.
+        unbiased = math.sqrt(labeling.n_kept / max(labeling.n_kept - 1, 1))
+        return dataclasses.replace(space, unit=space.unit * unbiased)
     if name in metrics.ANGLES:
         units, zero_rows = transforms.unit_rows(rows, centre=name == "correlation")
-        return Space(units, Kind.SQUARED, tiles(units, 1.0, "sqeuclidean"), 1.0, zero_rows)
+        return Space(units, Kind.SQUARED, tiles(units, 1.0, "sqeuclidean"), 1.0, zero_rows, 2.0)
     rows = rows.transformed(_is_set) if name == "jaccard" else near_origin(rows).as_float64()
-    return Space(rows, Kind.GENERAL, tiles(rows, 1.0, name))
+    unit = rows.shape[1] if name == "hamming" else 1.0
+    return Space(rows, Kind.GENERAL, tiles(rows, 1.0, name), unit=unit)
 
 
 def check_defined(space: Space, metric: Any, labeling: Labeling) -> None:
@@ -128,7 +135,7 @@ def _gower_space(rows: Rows, labeling: Labeling) -> Space:
 def _haversine_space(rows: Rows) -> Space:
     magnitude(rows)
     units = sphere.unit_vectors(densified(rows))
-    return Space(units, Kind.GENERAL, tiles(units, 1.0, "haversine"))
+    return Space(units, Kind.GENERAL, tiles(units, 1.0, "haversine"), unit=0.5)
 
 
 def _norm_space(rows: Rows, name: str, labeling: Labeling, exponent: float = 1.0) -> Space:
@@ -139,7 +146,9 @@ def _norm_space(rows: Rows, name: str, labeling: Labeling, exponent: float = 1.0
         rows = rows.as_float64()
     scale = safe_scale(largest, rows.dtype)
     kinds = {"euclidean": Kind.EUCLIDEAN, "sqeuclidean": Kind.SQUARED, "manhattan": Kind.MANHATTAN}
-    return Space(rows, kinds.get(name, Kind.GENERAL), tiles(rows, scale, name, exponent), scale)
+    measure = tiles(rows, scale, name, exponent)
+    unit = scale * scale if name == "sqeuclidean" else scale
+    return Space(rows, kinds.get(name, Kind.GENERAL), measure, scale, unit=unit)
 
 
 def _suits_float32(rows: Rows, largest: float, labeling: Labeling) -> bool:
@@ -162,11 +171,12 @@ def _sparse_space(rows: Rows, name: str, labeling: Labeling) -> Space:
     if name == "cosine":
         magnitude(rows)
         units, zero_rows = transforms.sparse_unit_rows(rows)
-        return Space(units, Kind.SQUARED, measure, 1.0, zero_rows)
+        return Space(units, Kind.SQUARED, measure, 1.0, zero_rows, 2.0)
     if name != "sqeuclidean" and tiles(rows, 1.0, name).pair_seconds < seconds:
         return _norm_space(densified(rows), name, labeling)
     kind = Kind.SQUARED if name == "sqeuclidean" else Kind.GENERAL
-    return Space(sparse.conditioned(rows)[0], kind, measure)
+    rows, scale = sparse.conditioned(rows)
+    return Space(rows, kind, measure, unit=scale * scale if kind is Kind.SQUARED else scale)
 
 
 def _scikit_learn_space(rows: Rows, metric: Any, options: Mapping[str, Any]) -> Space:

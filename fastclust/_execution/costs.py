@@ -33,6 +33,8 @@ COPY_ROW = Cost(0.0, 1e-9)
 NUMPY_ROW = Cost(0.0, 4e-9)
 UNIT_ROW = Cost(2e-8, 1e-9)
 MOMENTS_ROW = Cost(3e-9, 3e-10)
+# By its neighbours.
+LISI_ROW = Cost(2e-7, 1e-8)
 PACK_ROW = Cost(1e-8, 5e-10)
 
 # One pair of rows, by their columns. A tile's cost is for each byte of its dtype.

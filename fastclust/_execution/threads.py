@@ -35,9 +35,11 @@ _stop_flag: ContextVar[Array] = ContextVar("fastclust_stop_flag")
 
 
 @contextlib.contextmanager
-def running(n_jobs: int | None, progress: bool = False) -> Iterator[None]:
-    """Set the threads and progress bars for the work inside. None keeps the threads as they are."""
-    token = _settings.set(_Settings(n_jobs or _settings.get().n_jobs, progress))
+def running(n_jobs: int | None, progress: bool | None = False) -> Iterator[None]:
+    """Set the threads and progress bars for the work inside. None keeps either as it is."""
+    outer = _settings.get()
+    progress = outer.progress if progress is None else progress
+    token = _settings.set(_Settings(n_jobs or outer.n_jobs, progress))
     try:
         yield
     finally:

@@ -161,6 +161,21 @@ def xie_beni(moments: Moments) -> float:
     return float(moments.scatter.sum()) / labeling.n_kept / least / least if least else math.inf
 
 
+def pbm(moments: Moments, as_one: Moments) -> float:
+    """`as_one` has the same rows in one cluster."""
+    labeling = moments.labeling
+    labeling.require_clusters()
+    radii = moments.radii()
+    gaps, _ = _worst_partners(moments, radii, lambda _, distances: distances)
+    widest = float(gaps.max()) / moments.scale
+    within = float((radii * labeling.sizes).sum()) / moments.scale
+    if not within:
+        return math.inf if widest else 0.0
+    total = float(as_one.radii()[0]) * labeling.n_kept / as_one.scale
+    root = total / within * widest / labeling.n_clusters
+    return root * root
+
+
 def _worst_partners(
     moments: Moments, spreads: Array, badness: Callable[[slice, Array], Array]
 ) -> tuple[Array, Array]:

@@ -109,6 +109,17 @@ class Labeling:
         kept = self._with_clusters(self.codes, self.counts * ~is_noise)
         return dataclasses.replace(kept, left_out=left_out)
 
+    def reordered(self, order: Array) -> "Labeling":
+        """Cluster order[i] becomes cluster i, so the names may no longer be sorted."""
+        codes = recoded(self.codes, -1, np.append(-1, np.argsort(order)), self.n_clusters)
+        return dataclasses.replace(
+            self, codes=codes, names=self.names[order], counts=self.counts[order]
+        )
+
+    def merged(self) -> "Labeling":
+        """The kept rows as one cluster."""
+        return Labeling(np.minimum(self.codes, 0), self.names[:1], self.counts.sum(keepdims=True))
+
     def weighted(self, sample_weight: Any) -> Self:
         """Give each row a frequency. Rows of weight 0 are left out."""
         if sample_weight is None:
@@ -131,6 +142,10 @@ class Labeling:
             names=self.names[remains],
             counts=counts[remains],
         )
+
+
+def one_cluster(n_rows: int) -> Labeling:
+    return Labeling(np.zeros(n_rows, np.int8), np.zeros(1), np.array([n_rows]))
 
 
 def _as_weights(sample_weight: Any, n_rows: int) -> Array:

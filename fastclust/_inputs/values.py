@@ -33,7 +33,7 @@ def finite_where_kept(rows: Rows, labelings: Sequence[Labeling], metric: Any = N
         return rows  # gower takes missing values anywhere
     if math.isfinite(_largest_of(rows)):
         return rows
-    is_kept = functools.reduce(np.logical_or, (labeling.codes >= 0 for labeling in labelings))
+    is_kept = _is_kept(labelings)
     largest = _largest_by_row(rows, is_kept if metric == "precomputed" else None)
     _refuse_non_finite(np.where(is_kept, largest, 0))
     if not rows.is_sparse:
@@ -41,6 +41,18 @@ def finite_where_kept(rows: Rows, labelings: Sequence[Labeling], metric: Any = N
     matrix = rows.sparse.copy()
     matrix.data = _finite(matrix.data)
     return as_rows(matrix)
+
+
+def usable_rows(rows: Rows, labelings: Sequence[Labeling]) -> Array | None:
+    """The rows that are finite or that some labeling keeps, or None if that is all of them."""
+    if all(labeling.n_kept == len(labeling) for labeling in labelings):
+        return None
+    is_usable = np.isfinite(_largest_by_row(rows)) | _is_kept(labelings)
+    return None if is_usable.all() else np.flatnonzero(is_usable)
+
+
+def _is_kept(labelings: Sequence[Labeling]) -> Array:
+    return functools.reduce(np.logical_or, (labeling.codes >= 0 for labeling in labelings))
 
 
 def _finite(values: Array) -> Array:

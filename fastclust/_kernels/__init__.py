@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from fastclust._kernels import density as density
     from fastclust._kernels import extremes as extremes
     from fastclust._kernels import formulas as formulas
+    from fastclust._kernels import graphs as graphs
     from fastclust._kernels import information as information
     from fastclust._kernels import kmeans as kmeans
     from fastclust._kernels import labels as labels
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from fastclust._kernels import modes as modes
     from fastclust._kernels import moments as moments
     from fastclust._kernels import neighbors as neighbors
+    from fastclust._kernels import pair_counts as pair_counts
     from fastclust._kernels import pair_sums as pair_sums
     from fastclust._kernels import spanning_trees as spanning_trees
     from fastclust._kernels import sparse as sparse

@@ -107,3 +107,17 @@ def expected_information(
             cell = _expected_cell(float(row_sizes[i]), float(column_sizes[j]), n)
             total, error = _add(total, error, cell * (float(row_repeats[i]) * column_repeats[j]))
     return (total + error) / n
+
+
+@strict_kernel
+def bcubed_sums(
+    starts: Array, columns: Array, counts: Array, row_sums: Array, column_sums: Array
+) -> tuple[float, float]:
+    """Over all rows of X: the share of its column, and of its row, that its cell holds."""
+    of_columns = of_rows = 0.0
+    for row in range(len(row_sums)):
+        for cell in range(starts[row], starts[row + 1]):
+            square = np.float64(counts[cell]) * counts[cell]
+            of_columns += square / column_sums[columns[cell]]
+            of_rows += square / row_sums[row]
+    return of_columns, of_rows

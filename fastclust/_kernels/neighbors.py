@@ -49,13 +49,17 @@ def _nearest_rows(
                         nearer &= nearer - np.uint64(1)
                         distance = scratch.strip[slot, lane]
                         if lane < count and distance < heap[0]:
-                            _replace_first(heap, beside, size, distance, first + lane)
+                            replace_first(heap, beside, size, distance, first + lane)
+    sort_heaps(distances, positions)
 
-    for query in range(n_queries):
+
+@helper
+def sort_heaps(distances: Array, positions: Array) -> None:
+    for query in range(len(distances)):
         heap, beside = distances[query], positions[query]
-        for last in range(size - 1, 0, -1):
+        for last in range(len(heap) - 1, 0, -1):
             farthest, position = heap[0], beside[0]
-            _replace_first(heap, beside, last, heap[last], np.int64(beside[last]))
+            replace_first(heap, beside, last, heap[last], np.int64(beside[last]))
             heap[last] = farthest
             beside[last] = position
 
@@ -66,7 +70,7 @@ def _is_after(distance: float, position: int, other: float, other_position: int)
 
 
 @helper
-def _replace_first(heap: Array, beside: Array, size: int, distance: float, position: Any) -> None:
+def replace_first(heap: Array, beside: Array, size: int, distance: float, position: Any) -> None:
     one = np.uint64(1)
     at = np.uint64(0)
     child = one

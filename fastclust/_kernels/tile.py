@@ -210,6 +210,20 @@ def _series(builder: Any, x: Any, coefficients: list[float]) -> Any:
     return total
 
 
+def _exp2(builder: Any, exponent: Any) -> Any:
+    words = ir.VectorType(ir.IntType(64), exponent.type.count)
+    exponent = _choice(">")(builder, exponent, _constant(exponent.type, -1000.0))
+    nearest = _llvm(builder, "rint", exponent)
+    coefficients = [math.log(2) ** i / math.factorial(i) for i in range(13)]
+    value = _series(builder, builder.fsub(exponent, nearest), coefficients)
+    shift = builder.shl(builder.fptosi(nearest, words), _constant(words, 52))
+    return builder.bitcast(builder.add(builder.bitcast(value, words), shift), exponent.type)
+
+
+# 2 ** exponent, for float64. It is never below 2 ** -1000.
+exp2 = _unary(_exp2)
+
+
 def _power(builder: Any, base: Any, exponent: Any) -> Any:
     """2 ** (exponent * log2(base)), by series. LLVM's own pow calls C once for each lane."""
     words = ir.VectorType(ir.IntType(64), base.type.count)
@@ -229,13 +243,7 @@ def _power(builder: Any, base: Any, exponent: Any) -> Any:
         exponent, _llvm(builder, "fmuladd", log, z, builder.sitofp(whole, base.type))
     )
 
-    log = _choice(">")(builder, log, constant(-1000.0))
-    nearest = _llvm(builder, "rint", log)
-    value = series(
-        builder.fsub(log, nearest), [math.log(2) ** i / math.factorial(i) for i in range(13)]
-    )
-    shift = builder.shl(builder.fptosi(nearest, words), constant(52))
-    value = builder.bitcast(builder.add(builder.bitcast(value, words), shift), base.type)
+    value = _exp2(builder, log)
     return builder.select(builder.fcmp_ordered(">", base, constant(0.0)), value, constant(0.0))
 
 

@@ -15,12 +15,20 @@ _MOST_CENTRES = 40
 
 
 def draw(
-    ax: Any, points: Array, codes: Array, names: Sequence[str], *, centres: bool, regions: bool
+    ax: Any,
+    points: Array,
+    codes: Array,
+    names: Sequence[str],
+    *,
+    clusters: Sequence[Any],
+    centres: bool,
+    regions: bool,
+    colors: Any,
 ) -> Any:
     """Rows with the code -1 are grey. `regions` shades the plane by its nearest centre."""
     ax = canvas.axes(ax)
     n_clusters = int(codes.max()) + 1
-    colours = np.array([*canvas.colours(n_clusters), _STRAY])
+    colours = np.array([*canvas.colours(clusters, colors), _STRAY])
     size = float(np.clip(6000 / len(points), 2, 20))
     ax.scatter(*points.T, s=size, c=colours[codes], linewidths=0, rasterized=True)
     if centres and n_clusters <= _MOST_CENTRES:
@@ -32,6 +40,8 @@ def draw(
             y = np.linspace(bottom, top, _PIXELS)[:, None]
             nearest = np.argmin([np.hypot(x - a, y - b) for a, b in means], axis=0)
             ax.imshow(colours[nearest], extent=extent, origin="lower", aspect="auto", alpha=0.15)
-    ax.set_xlabel(names[0], parse_math=False, usetex=False)
-    ax.set_ylabel(names[1], parse_math=False, usetex=False)
+    entries = [*clusters, *["stray"] * bool((codes < 0).any())]
+    canvas.legend_beside(ax, list(map(canvas.dot, colours)), entries, "cluster")
+    ax.set_xlabel(names[0], **canvas.AS_TEXT)
+    ax.set_ylabel(names[1], **canvas.AS_TEXT)
     return ax

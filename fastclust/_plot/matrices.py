@@ -1,4 +1,4 @@
-"""A heat map of scores between labelings."""
+"""A heat map with named rows and columns."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,17 +8,32 @@ import numpy as np
 from fastclust._plot import canvas
 from fastclust._types import Array
 
-_MOST_WRITTEN = 12
+_MOST_WRITTEN = 16
 
 
-def draw(ax: Any, values: Array, rows: Sequence[Any], columns: Sequence[Any], score: str) -> Any:
-    ax = canvas.axes(ax)
-    image = ax.imshow(values, cmap="Blues", vmin=min(0, values.min()), vmax=max(1, values.max()))
-    ax.figure.colorbar(image, ax=ax, label=score)
-    canvas.name_ticks(ax.xaxis, range(len(columns)), columns, rotation=45, ha="right")
-    canvas.name_ticks(ax.yaxis, range(len(rows)), rows)
+def draw(
+    ax: Any,
+    values: Array,
+    rows: Sequence[Any],
+    columns: Sequence[Any],
+    title: str,
+    colormap: Any,
+    counts: Array | None = None,
+) -> Any:
+    """A small map has its values written in it, or else its counts."""
+    size = canvas.inches(len(columns), 0.3, 4.5) + 1.5, canvas.inches(len(rows), 0.3)
+    ax = canvas.axes(ax, size)
+    limits = {"vmin": min(0, values.min()), "vmax": max(1, values.max())}
+    image = ax.imshow(values, cmap=colormap, aspect="auto", interpolation="nearest", **limits)
+    ax.figure.colorbar(image, ax=ax, label=title)
+    is_long = any(len(str(name)) > 2 for name in columns) or len(columns) > 30
+    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_long else {}
+    canvas.name_ticks(ax.xaxis, range(len(columns)), columns, len(columns), **slant)
+    canvas.name_ticks(ax.yaxis, range(len(rows)), rows, len(rows))
     if max(values.shape) <= _MOST_WRITTEN:
         for (i, j), value in np.ndenumerate(values):
-            colour = "white" if image.norm(value) > 0.6 else "black"
-            ax.text(j, i, f"{value:.2f}", ha="center", va="center", color=colour, size="small")
+            text = f"{value:.2f}" if counts is None else f"{counts[i, j]:,}" * bool(counts[i, j])
+            is_dark = np.dot(image.to_rgba(value)[:3], (0.3, 0.59, 0.11)) < 0.5
+            colour = "white" if is_dark else "black"
+            ax.text(j, i, text, ha="center", va="center", color=colour, size=8)
     return ax

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from fastclust import _html
 from fastclust._docstrings import documented
 from fastclust._execution.threads import running
 from fastclust._geometry.dispersion import within_cluster_dispersion
@@ -18,6 +19,7 @@ from fastclust._selection.clusterers.base import Clusterer
 from fastclust._selection.estimators import metric_for, steps_of
 from fastclust._selection.observations import Observations
 from fastclust._selection.references import Box, reference_wks
+from fastclust._table import Table
 from fastclust._types import Array, MatrixLike, RandomStateLike
 
 N_REFS = 20
@@ -55,6 +57,10 @@ class Gap:
 
     def __repr__(self) -> str:
         return f"Gap(k={self.k}, picks={dict(self.picks)})"
+
+    def _repr_html_(self) -> str:
+        curve = Table({"k": self.k_values, "gap": self.gap, "gap_se": self.standard_error})
+        return _html.paragraph(repr(self)) + curve._repr_html_()
 
     @documented
     def plot(self, kind: str = "gap", ax: Any = None) -> Any:

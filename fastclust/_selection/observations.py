@@ -42,7 +42,8 @@ def observations_of(X: Any) -> Observations:
     given = rows_in_memory(X)
     if given.is_sparse:
         raise ValueError(
-            "The gap statistic needs dense X. Reduce its columns, as TruncatedSVD does."
+            "The built-in k-means and the gap statistic need dense X. "
+            "Reduce its columns, as TruncatedSVD does."
         )
     rows = near_origin(given).as_float64()
     scale = safe_scale(magnitude(rows))

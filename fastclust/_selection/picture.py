@@ -35,9 +35,11 @@ def picture_of(X: Any, given: Rows, metric: Any, survey: Survey, found: Findings
     if points.shape[1] == 1:
         points = np.column_stack([points, shown])
         names = [names[0], "row"]
+    labeling = as_labeling(found.labelings[found.k][shown]).without([-1])
     return {
         "points": points,
-        "codes": as_labeling(found.labelings[found.k][shown]).without([-1]).codes,
+        "codes": labeling.codes,
+        "clusters": labeling.names.tolist(),
         "names": names,
         "centres": found.shape == "compact",
         "regions": found.is_kmeans and n_columns == 2 and metric == "euclidean",

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastclust import _html
 from fastclust._docstrings import documented
-from fastclust._inputs.parameters import check, check_choice
+from fastclust._inputs.parameters import check, check_choice, refuse_unused
 from fastclust._plot import clusters, curves
 from fastclust._selection import summary
 from fastclust._selection.gap import Gap
@@ -62,6 +63,9 @@ class Selection:
     def __repr__(self) -> str:
         return f"Selection({self.summary})"
 
+    def _repr_html_(self) -> str:
+        return _html.paragraph(self.summary) + self.table._repr_html_()
+
     def labels_at(self, k: int) -> Array:
         """The clustering for another k.
 
@@ -85,7 +89,7 @@ class Selection:
         return ["clusters", "elbow", *scored, *["gap_diff"] * bool(self._gap)]
 
     @documented
-    def plot(self, kind: str = "elbow", ax: Any = None) -> Any:
+    def plot(self, kind: str = "elbow", ax: Any = None, *, colors: Any = None) -> Any:
         """Draw the clusters, or a method's curve.
 
         Parameters
@@ -94,6 +98,7 @@ class Selection:
             One of `plot_kinds`. "clusters" shows a sample of the rows, on two principal
             components if X has more columns.
         $ax
+        $colors
 
         Returns
         -------
@@ -101,7 +106,8 @@ class Selection:
         """
         check_choice("kind", kind, self.plot_kinds)
         if kind == "clusters":
-            return clusters.draw(ax, **self._picture)
+            return clusters.draw(ax, colors=colors, **self._picture)
+        refuse_unused("it serves the plot of the clusters", colors=colors is not None)
         if self._gap and kind in ("gap", "gap_diff"):
             return self._gap.plot(kind, ax)
         column = "wk" if kind == "elbow" else kind

@@ -60,7 +60,7 @@ class Scorer:
         y : array-like of shape (n_rows,), optional
             The true labels, for a label score.
         $sample_weight
-            Only silhouette and wk take it.
+            Only the silhouettes and wk take it.
 
         Returns
         -------
@@ -128,7 +128,7 @@ def make_scorer(
     name : str, default="silhouette"
         The short name of a score. Those where lower is better are negated.
     $metric
-        It serves silhouette, dunn and dbcv.
+        The scores made of means are always Euclidean.
     $noise
         In a label score, each is a cluster of its own.
     $n_features

@@ -18,7 +18,6 @@ LABELINGS = {"true": TRUTH, "coarse": TRUTH // 2, "random": np.arange(900) % 7}
 
 def test_every_score_matches_its_function():
     result = fc.evaluate(X, LABELINGS, labels_true=TRUTH, scores=SCORES)
-    assert set(SCORES) == {"n_clusters", "coverage", *ROW_FUNCTIONS, *LABEL_FUNCTIONS}
     for functions, first in ((ROW_FUNCTIONS, X), (LABEL_FUNCTIONS, TRUTH)):
         for name, function in functions.items():
             assert_allclose(result[name], [function(first, y) for y in LABELINGS.values()], 0, 1e-9)

@@ -2,6 +2,7 @@
 
 api           the public functions
 result        what `silhouette` returns
+batches       the silhouette of batches within clusters
 planner       takes the cheapest plan that any strategy offers
 plan          what a strategy is asked for, and what it offers
 strategies    a file for each way to get the sums

@@ -168,7 +168,7 @@ def silhouette(
         rows, labeling = rows_and_labeling(X, labels, metric)
         labeling = labeling.weighted(weights).without(noise_labels)
         rows = finite_where_kept(rows, [labeling], metric)
-        return result_of(silhouettes(rows, [labeling], request)[0], labeling)
+        return result_of(silhouettes(rows, [labeling], request)[0], labeling, X, labels)
 
 
 def checked_request(

@@ -10,7 +10,7 @@ from fastclust._distances.space import Kind, check_defined, space_of
 from fastclust._execution import blas
 from fastclust._execution.rows import Rows
 from fastclust._execution.threads import spans
-from fastclust._inputs.labeling import Labeling
+from fastclust._inputs.labeling import one_cluster
 from fastclust._inputs.matrix import as_rows
 from fastclust._inputs.values import near_origin
 from fastclust._types import Array
@@ -35,13 +35,13 @@ def coordinates_of(rows: Rows, metric: Any) -> Coordinates:
     if metric == "euclidean":
         return Coordinates(near_origin(rows))
     n_rows = rows.shape[0]
-    one_cluster = Labeling(np.zeros(n_rows, np.int8), np.zeros(1), np.array([n_rows]))
-    space = space_of(rows, metric, {}, one_cluster)
-    check_defined(space, metric, one_cluster)
+    everything = one_cluster(n_rows)
+    space = space_of(rows, metric, {}, everything)
+    check_defined(space, metric, everything)
     is_line = space.rows.shape[1] == 1 and metric != "gower"
     if is_line or space.kind in (Kind.EUCLIDEAN, Kind.SQUARED):
         return Coordinates(space.rows)
-    return _principal_coordinates(Points(rows, metric, one_cluster), n_rows)
+    return _principal_coordinates(Points(rows, metric, everything), n_rows)
 
 
 def _principal_coordinates(points: Points, n_rows: int) -> Coordinates:

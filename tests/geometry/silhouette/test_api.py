@@ -1,6 +1,7 @@
 """The rich call: weights and noise."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -39,3 +40,18 @@ def test_noise_is_left_out_unless_asked():
     assert result.interval == (result.score, result.score)
     assert fc.silhouette(B, labels.astype(str)).score == result.score
     assert fc.silhouette(B, labels, noise=None).score == fc.silhouette_score(B, labels)
+
+
+def test_the_worst_rows_have_their_index_and_neighbour():
+    frame = pd.DataFrame({"x": [0, 1, 10, 11, 2, 50]}, index=list("abcdef"))
+    result = fc.silhouette(frame, ["low", "low", "high", "high", "high", "-1"])
+    worst = result.worst(1).to_pandas().iloc[0].to_dict()
+    width = pytest.approx(1.5 / 8.5 - 1)
+    assert worst == {
+        "row": 4,
+        "index": "e",
+        "cluster": "high",
+        "silhouette": width,
+        "neighbor": "low",
+    }
+    assert result.worst(99)["silhouette"].tolist() == sorted(result.samples[:5])

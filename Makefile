@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test lint bench bench-full stress
+.PHONY: demo test lint pictures bench bench-full stress
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -23,6 +23,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+pictures: $(READY)
+	cd docs && MPLBACKEND=agg ../$(BIN)/python -m doctest examples.md
 
 bench: $(READY)
 	$(BIN)/python -m bench

@@ -142,7 +142,7 @@ def statistics_times():
 
 
 def values(path):
-    """A name, our value, the peer and its value. The first labels are batches, the last clusters."""
+    """A name, our value, the peer and its value. The first labels are taken as batches."""
     import igraph
     import scib_metrics as scib
 
@@ -184,9 +184,7 @@ def values(path):
             "clusterCrit",
             in_r("clusterCrit", X, labels, f'intCriteria(X, y, "{R_NAMES[name]}")')[0],
         )
-    rescaled = (
-        '-intCriteria(X, y, "Point_Biserial")[[1]] / sqrt(mean(scale(dist(X), scale=FALSE)^2))'
-    )
+    rescaled = '-intCriteria(X, y, "Point_Biserial")[[1]] / sqrt(mean(dist(X)^2) - mean(dist(X))^2)'
     yield (
         "point_biserial",
         ours["point_biserial"],

@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from matplotlib import pyplot
 from sklearn.datasets import load_wine
 
 import fastclust
@@ -18,9 +19,14 @@ PAGES = {
 
 
 @pytest.mark.parametrize("name", sorted(name for name, text in PAGES.items() if ">>>" in text))
-def test_python_examples(name):
+def test_python_examples(name, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
     examples = doctest.DocTestParser().get_doctest(PAGES[name], {}, name, name, 0)
     assert not doctest.DocTestRunner().run(examples).failed
+    pyplot.close("all")
+    saved = set(re.findall(r'savefig\("(.*?)"', PAGES[name]))
+    assert saved == {path.name for path in tmp_path.iterdir()}
+    assert all((ROOT / "docs" / picture).exists() for picture in saved)
 
 
 @pytest.mark.parametrize("name", ["README.md", "command-line.md"])

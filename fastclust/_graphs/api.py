@@ -10,7 +10,7 @@ from fastclust._distances.metrics import check_metric
 from fastclust._docstrings import documented
 from fastclust._execution import costs
 from fastclust._execution.threads import ordered_map, running, spans_by_cost
-from fastclust._graphs.graph import N_NEIGHBORS, Graph
+from fastclust._graphs.graph import N_NEIGHBORS, Graph, square_matrix
 from fastclust._graphs.scores import modularity
 from fastclust._inputs import parameters
 from fastclust._inputs.containers import library_of
@@ -100,35 +100,30 @@ def lisi(
     parameters.check(perplexity >= 1, "perplexity", perplexity, "at least 1")
     with running(parameters.check_jobs(n_jobs), progress):
         if metric == "precomputed" and library_of(X) == "scipy":
-            graph, labeling = Graph.given(X, "X").without_loops, as_labeling(labels)
-            parameters.check_same_length(len(graph), len(labeling))
-            _check_enough(int(np.diff(graph.matrix.indptr).min()), perplexity)
+            graph, labeling = square_matrix(X, "X"), as_labeling(labels)
+            parameters.check_same_length(graph.shape[0], len(labeling))
         else:
             rows, labeling = rows_and_labeling(X, labels, metric)
-            _check_enough(len(labeling) - 1, perplexity)
-            graph = Graph.found(rows, metric, math.ceil(3 * perplexity) - 1)
-        matrix = graph.matrix
-        starts, indices = (
-            matrix.indptr.astype(np.int64),
-            matrix.indices.astype(np.int32, copy=False),
-        )
-        distances = matrix.data.astype(np.float64, copy=False)
+            _check_enough(len(labeling) - 1 > perplexity, perplexity)
+            graph = Graph.found(rows, metric, math.ceil(3 * perplexity) - 1).matrix
 
         def some(span: slice) -> Array:
-            edges = starts[span.start : span.stop + 1]
-            found = kernels.graphs.inverse_simpsons
-            return found(edges, indices, distances, labeling.codes, float(perplexity))
+            arguments = (labeling.codes, labeling.n_clusters, float(perplexity))
+            return kernels.lisi.inverse_simpsons(graph, span, *arguments)
 
-        tasks = spans_by_cost(len(graph), costs.LISI_ROW(matrix.nnz / len(graph)))
+        tasks = spans_by_cost(len(labeling), costs.LISI_ROW(graph.nnz / len(labeling)))
         found = np.concatenate(list(ordered_map(some, tasks, len(tasks))))
+    for row in np.flatnonzero(found == kernels.lisi.BAD_DISTANCE)[:1]:
+        raise ValueError(f"X contains NaN, infinity or a negative distance, first in row {row}.")
+    _check_enough(kernels.lisi.TOO_FEW not in found, perplexity)
     return found.clip(1, labeling.n_clusters)
 
 
-def _check_enough(n_neighbors: int, perplexity: float) -> None:
-    if n_neighbors <= perplexity:
+def _check_enough(has_enough: bool, perplexity: float) -> None:
+    if not has_enough:
         raise ValueError(
-            f"A perplexity of {perplexity:g} needs more neighbours than that, and a row has only "
-            f"{n_neighbors}. Lower it to a third of the neighbours, or give more of them."
+            f"A perplexity of {perplexity:g} needs every row to have more neighbours than that. "
+            "Lower it to a third of the neighbours, or give more of them."
         )
 
 

@@ -17,6 +17,17 @@ N_NEIGHBORS = 15
 _SAME_WEIGHT = 1e-5
 
 
+def square_matrix(graph: Any, name: str) -> Any:
+    """A CSR array, which may share its memory with the user's."""
+    from scipy.sparse import csr_array
+
+    source = graph if library_of(graph) == "scipy" else as_array(graph)
+    if source.ndim != 2 or not source.shape[0] == source.shape[1] > 0:
+        raise ValueError(f"{name} must be a square matrix: its shape is {source.shape}.")
+    check_real(source.dtype, name)
+    return csr_array(source, dtype=np.float32 if source.dtype == np.float32 else np.float64)
+
+
 class Graph:
     """A CSR array, whose stored entries are the edges. `is_found` if we searched X for them."""
 
@@ -40,16 +51,10 @@ class Graph:
         return cls(csr_array(cells, shape=(n_rows, n_rows)), is_found=True)
 
     @classmethod
-    def given(cls, graph: Any, name: str = "graph") -> Self:
-        from scipy.sparse import csr_array
-
-        source = graph if library_of(graph) == "scipy" else as_array(graph)
-        if source.ndim != 2 or source.shape[0] != source.shape[1]:
-            raise ValueError(f"{name} must be a square matrix: its shape is {source.shape}.")
-        check_real(source.dtype, name)
-        matrix = csr_array(source)
+    def given(cls, graph: Any) -> Self:
+        matrix = square_matrix(graph, "graph")
         if not (matrix.data.min(initial=0) >= 0 and matrix.data.max(initial=0) < np.inf):
-            raise ValueError(f"{name} contains NaN, infinity or a negative value.")
+            raise ValueError("graph contains NaN, infinity or a negative value.")
         return cls(matrix)
 
     def __len__(self) -> int:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from fastclust._kernels import information as information
     from fastclust._kernels import kmeans as kmeans
     from fastclust._kernels import labels as labels
+    from fastclust._kernels import lisi as lisi
     from fastclust._kernels import matrix_sums as matrix_sums
     from fastclust._kernels import modes as modes
     from fastclust._kernels import moments as moments

@@ -1,7 +1,6 @@
-"""Every row's nearest others, with each pair measured once; and LISI over their distances."""
+"""Every row's nearest others, with each pair measured once."""
 
-import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,11 +20,6 @@ from fastclust._kernels.strips import (
 )
 from fastclust._kernels.tile import ROW_BYTES, ROWS
 from fastclust._types import Array, Buffer
-
-_LANES = ROW_BYTES // 8
-_LOG_2 = math.log(2)
-_MOST_STEPS = 100
-_ENTROPY_TOLERANCE = 1e-9
 
 
 class Heaps(NamedTuple):
@@ -103,79 +97,3 @@ def _offer(
 @kernel
 def sort(distances: Buffer, indices: Buffer) -> None:
     sort_heaps(distances, indices)
-
-
-def inverse_simpsons(
-    starts: Array, indices: Array, distances: Array, codes: Array, perplexity: float
-) -> Array:
-    """For each row of a CSR graph: the effective number of labels among its neighbours."""
-    out = np.empty(len(starts) - 1)
-    scratch = np.zeros((2, int(np.diff(starts).max()) + _LANES))
-    shares = np.zeros(int(codes.max()) + 1)
-    _inverse_simpsons(starts, indices, distances, codes, perplexity, scratch, shares, out)
-    return out
-
-
-@kernel
-def _inverse_simpsons(
-    starts: Array,
-    indices: Array,
-    distances: Array,
-    codes: Array,
-    perplexity: float,
-    scratch: Buffer,
-    shares: Buffer,
-    out: Buffer,
-) -> None:
-    for row in range(len(out)):
-        start, count = starts[row], starts[row + 1] - starts[row]
-        nearest, farthest = np.inf, 0.0
-        for at in range(start, start + count):
-            nearest = distances[at] if distances[at] < nearest else nearest
-            farthest = distances[at] if distances[at] > farthest else farthest
-        unit = 1 / (farthest - nearest) if farthest > nearest else 0.0
-        for at in range(count):
-            scratch[0, at] = (distances[start + at] - nearest) * unit
-        total = _weigh(scratch, count, math.log(perplexity))
-
-        for at in range(count):
-            shares[codes[indices[start + at]]] += scratch[1, at] / total
-        simpson = 0.0
-        for at in range(count):
-            code = codes[indices[start + at]]
-            simpson += shares[code] * shares[code]
-            shares[code] = 0.0
-        out[row] = 1 / simpson
-
-
-@helper
-def _weigh(scratch: Array, count: int, entropy: float) -> float:
-    """Write the weights exp(-rate * gap) that have this entropy, and return their sum.
-
-    The gaps run from 0 to 1. Newton's steps on log(rate) are kept within a bracket.
-    """
-    low, high, log_rate, total = -40.0, 80.0, 2.0, 1.0
-    for _ in range(_MOST_STEPS):
-        rate = math.exp(log_rate)
-        total, first, second = _moments(scratch, count, rate)
-        mean = first / total
-        excess = math.log(total) + rate * mean - entropy
-        if abs(excess) < _ENTROPY_TOLERANCE or high - low < _ENTROPY_TOLERANCE:
-            break
-        low, high = (log_rate, high) if excess > 0 else (low, log_rate)
-        log_rate += excess / (rate * rate * (second / total - mean * mean))
-        log_rate = log_rate if low < log_rate < high else (low + high) / 2
-    return total
-
-
-@helper
-def _moments(scratch: Array, count: int, rate: float) -> Any:
-    total = first = second = tile.filled(tile.load_one_row(scratch, 0, 0), 0.0)
-    for at in range(0, count, _LANES):
-        gaps = tile.first_lanes(tile.load_one_row(scratch, 0, at), count - at)
-        weights = tile.first_lanes(tile.exp2(gaps * tile.filled(gaps, -rate / _LOG_2)), count - at)
-        tile.store(scratch, 1, at, weights)
-        total = total + weights
-        first = tile.multiply_add(weights, gaps, first)
-        second = tile.multiply_add(weights * gaps, gaps, second)
-    return tile.row_sums(total)[0], tile.row_sums(first)[0], tile.row_sums(second)[0]

@@ -210,12 +210,19 @@ def _series(builder: Any, x: Any, coefficients: list[float]) -> Any:
     return total
 
 
+def _split_series(builder: Any, x: Any, coefficients: list[float]) -> Any:
+    """Even and odd powers are summed apart, so that each step waits for half as many."""
+    square = builder.fmul(x, x)
+    even, odd = (_series(builder, square, coefficients[first::2]) for first in (0, 1))
+    return _llvm(builder, "fmuladd", odd, x, even)
+
+
 def _exp2(builder: Any, exponent: Any) -> Any:
     words = ir.VectorType(ir.IntType(64), exponent.type.count)
     exponent = _choice(">")(builder, exponent, _constant(exponent.type, -1000.0))
     nearest = _llvm(builder, "rint", exponent)
     coefficients = [math.log(2) ** i / math.factorial(i) for i in range(13)]
-    value = _series(builder, builder.fsub(exponent, nearest), coefficients)
+    value = _split_series(builder, builder.fsub(exponent, nearest), coefficients)
     shift = builder.shl(builder.fptosi(nearest, words), _constant(words, 52))
     return builder.bitcast(builder.add(builder.bitcast(value, words), shift), exponent.type)
 
@@ -252,14 +259,8 @@ power = _binary(_power)
 
 
 def polynomial(coefficients: list[Any]) -> Any:
-    """Make a function of a tile. Its even and odd powers are summed apart, which is quicker."""
-
-    def emit(builder: Any, x: Any) -> Any:
-        square = builder.fmul(x, x)
-        even, odd = (_series(builder, square, coefficients[first::2]) for first in (0, 1))
-        return _llvm(builder, "fmuladd", odd, x, even)
-
-    return _unary(emit)
+    """Make a function of a tile."""
+    return _unary(lambda builder, x: _split_series(builder, x, coefficients))
 
 
 @intrinsic

@@ -33,7 +33,10 @@ def draw(
     ax.scatter(*points.T, s=size, c=colours[codes], linewidths=0, rasterized=True)
     if centres and n_clusters <= _MOST_CENTRES:
         means = np.array([points[codes == code].mean(axis=0) for code in range(n_clusters)])
-        ax.scatter(*means.T, s=90, marker="X", color="black", edgecolors="white", zorder=3)
+        ax.scatter(*means.T, s=150, color="white", edgecolors="black", zorder=3)
+        for name, mean in zip(clusters, means, strict=True):
+            style = {"ha": "center", "va": "center", "size": 7, **canvas.AS_TEXT}
+            ax.text(*mean, canvas.shortened(name), **style)
         if regions:
             left, right, bottom, top = extent = (*ax.get_xlim(), *ax.get_ylim())
             x = np.linspace(left, right, _PIXELS)

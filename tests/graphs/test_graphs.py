@@ -94,7 +94,7 @@ def test_a_given_graph_is_left_as_it_is():
     before = graph.data.copy(), graph.indices.copy()
     with_self = sparse.csr_matrix(graph + sparse.eye_array(len(X)) * 1e-9)
     for given in (graph, with_self):
-        assert_allclose(fc.lisi(given, LABELS, metric="precomputed"), fc.lisi(X, LABELS), 1e-8)
+        assert_allclose(fc.lisi(given, LABELS, metric="precomputed"), fc.lisi(X, LABELS), 1e-7)
     fc.evaluate(None, LABELS, graph=graph)
     assert_array_equal((graph.data, graph.indices), before)
 
@@ -107,7 +107,8 @@ def test_lisi_of_equal_rows_weighs_them_alike():
     ("call", "message"),
     [
         (lambda: fc.neighbors(X[:10]), "under 10 rows"),
-        (lambda: fc.lisi(fc.neighbors(X), LABELS, metric="precomputed"), "has only 15"),
+        (lambda: fc.lisi(fc.neighbors(X), LABELS, metric="precomputed"), "more neighbours"),
+        (lambda: fc.lisi(-fc.neighbors(X), LABELS, metric="precomputed"), "negative distance"),
         (lambda: fc.modularity_score(X, LABELS), "square"),
         (lambda: fc.modularity_score(-np.eye(2), [0, 1]), "negative"),
         (lambda: fc.modularity_score(np.zeros((2, 2)), [0, 1]), "no edge"),

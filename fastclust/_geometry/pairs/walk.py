@@ -12,7 +12,7 @@ from fastclust._types import Array
 R = TypeVar("R")
 
 # A block of this side stays in the cache between its measuring and its use.
-_SIDE = 384
+_SIDE = 480
 
 
 class PairBlock(NamedTuple):

@@ -13,7 +13,7 @@ from fastclust._types import Array, Buffer
 _LANES = ROW_BYTES // 8
 _LOG_2 = math.log(2)
 _USUAL_RATE = 5.0
-_MOST_STEPS = 100
+_MOST_STEPS = 200
 _ENTROPY_TOLERANCE = 1e-8
 # What a row gets if it has too few neighbours for the perplexity, or a distance that is none.
 TOO_FEW, BAD_DISTANCE = -1.0, -2.0
@@ -79,9 +79,9 @@ def _inverse_simpsons(
 def _weigh(scratch: Array, count: int, entropy: float) -> float:
     """Write the weights exp(-rate * gap) that have this entropy, and return their sum.
 
-    The gaps run from 0 to 1. Halley's steps on the rate are kept within a bracket.
+    The gaps run from 0 to 1. Halley's steps on the rate give way to bisection if they stall.
     """
-    low, high, rate, total = 1e-17, 1e35, _USUAL_RATE, 1.0
+    low, high, rate, total, last_excess = 1e-17, 1e35, _USUAL_RATE, 1.0, np.inf
     for _ in range(_MOST_STEPS):
         total, first, second, third = _moments(scratch, count, rate)
         mean = first / total
@@ -93,7 +93,9 @@ def _weigh(scratch: Array, count: int, entropy: float) -> float:
         skew = third / total - mean * (3 * variance + mean * mean)
         slope, curve = -rate * variance, rate * skew - variance
         rate -= excess * slope / (slope * slope - excess * curve / 2)
-        rate = rate if low < rate < high else np.sqrt(low * high)
+        if not (low < rate < high and abs(excess) < last_excess / 2):
+            rate = np.sqrt(low * high)
+        last_excess = abs(excess)
     return total
 
 

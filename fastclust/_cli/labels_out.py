@@ -1,6 +1,5 @@
 """Write the input rows back, each with its cluster."""
 
-import csv
 import itertools
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,18 +7,14 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from pyarrow import parquet
 
-from fastclust._cli.output import inert, replacing
+from fastclust._cli import table_files
+from fastclust._cli.output import note, replacing
+from fastclust._readers.base import as_stream
 from fastclust._readers.data import Data
-from fastclust._readers.numbers import is_number
-from fastclust._readers.text import TextSource
+from fastclust._readers.text.delimited import TextSource
+from fastclust._readers.text.records import NO_SEPARATOR
 from fastclust._types import Array
-
-
-def check_format(option: str, path: Path | None) -> None:
-    if path and path.suffix.lower() in (".xlsx", ".xls", ".ods", ".npy"):
-        raise ValueError(f"{option} writes text or Parquet: end {path.name} with .csv or .parquet.")
 
 
 def write(path: Path, data: Data, labels: Array) -> None:
@@ -29,52 +24,58 @@ def write(path: Path, data: Data, labels: Array) -> None:
     column = pa.array(clusters, mask=~data.kept)
     taken = {name.casefold() for source in data.sources for name in source.names}
     names = ("cluster" + f"_{i}" * (i > 1) for i in itertools.count(1))
-    name, first = next(name for name in names if name not in taken), data.sources[0]
-    with replacing(path) as draft:
-        if path.suffix.lower() == ".parquet":
-            tables = _tables(data, name, column)
-            head = next(tables)
-            with parquet.ParquetWriter(draft, head.schema) as writer:
-                for table in itertools.chain([head], tables):
-                    writer.write_table(table.cast(head.schema))
-            return
-        with pa.output_stream(draft) as file:  # compresses if the name says so
-            if isinstance(first, TextSource) and len(data.sources) == 1:
-                file.write(
-                    first.with_column(name, column.cast(pa.string()).fill_null("").to_pylist())
-                )
-            else:
-                _write_csv(file, _tables(data, name, column))
+    name = next(name for name in names if name not in taken)
+    first, *others = data.sources
+    if isinstance(first, TextSource) and not others and table_files.is_text(path):
+        with replacing(path) as draft, pa.output_stream(draft) as file:
+            file.write(_copied(first, name, column.cast("string").fill_null("").to_pylist()))
+        note(f"Wrote {path}.")
+    else:
+        table_files.write(path, _tables(data, name, column))
+
+
+def _copied(source: TextSource, name: str, cells: list[str]) -> bytes:
+    """The file as it is, with one more cell on each row."""
+    lines = as_stream(source.original).read().splitlines(keepends=True)
+    sep = source.sep
+    if sep == NO_SEPARATOR:
+        sep = ";" if source.decimal == "," else ","
+    added = list(zip(source.data_records(), cells, strict=True))
+    if header := source.header:
+        # A header may lack the cell under which every row has a trailing separator.
+        is_short = len(header.cells) < len(source.names)
+        added.append((header, sep * (is_short and source.names[-1].startswith("Unnamed")) + name))
+    for record, cell in added:
+        line = lines[record.stop - 1]
+        content = line.rstrip(b"\r\n")
+        tail = sep + (cell or "NA" * sep.isspace())
+        lines[record.stop - 1] = content + tail.encode() + line[len(content) :]
+    return b"".join(lines).decode().encode(source.encoding)
 
 
 def _tables(data: Data, name: str, column: Any) -> Iterator[Any]:
-    start, names = 0, data.sources[0].names
+    features = {column[0][1] for column in data.choice.numbers}
+    start, schema = 0, _common_schema(data, features)
     for source in data.sources:
-        if sorted(source.names) != sorted(names):
-            raise ValueError(
-                f"--labels-out needs the same columns in each file; {source.title} differs."
-            )
-        for table in source.tables():
-            yield table.select(names).append_column(name, column[start : start + len(table)])
+        for table in source.tables(features):
+            table = table.select(schema.names).cast(schema)
+            yield table.append_column(name, column[start : start + len(table)])
             start += len(table)
 
 
-class _Encoder:
-    def __init__(self, file: Any) -> None:
-        self._file = file
-
-    def write(self, text: str) -> None:
-        self._file.write(text.encode())
-
-
-def _write_csv(file: Any, tables: Iterator[Any]) -> None:
-    def safe(cell: Any) -> Any:
-        return cell if isinstance(cell, str) and is_number(cell) else inert(cell)
-
-    writer = csv.writer(_Encoder(file))
-    for index, table in enumerate(tables):
-        if not index:
-            writer.writerow(map(safe, table.column_names))
-        writer.writerows(
-            zip(*(map(safe, column.to_pylist()) for column in table.columns), strict=True)
-        )
+def _common_schema(data: Data, features: set[str]) -> Any:
+    """A column may hold whole numbers in one file, and fractions or text in the next."""
+    first, *others = (next(source.tables(features)).schema for source in data.sources)
+    for source, schema in zip(data.sources[1:], others, strict=True):
+        if sorted(schema.names) != sorted(first.names):
+            raise ValueError(
+                f"--labels-out needs the same columns in each file; {source.title} differs."
+            )
+        for index, field in enumerate(first):
+            pair = [pa.schema([field]), pa.schema([schema.field(field.name)])]
+            try:
+                common = pa.unify_schemas(pair, promote_options="permissive").field(0)
+            except pa.ArrowTypeError:
+                common = field.with_type(pa.string())
+            first = first.set(index, common)
+    return first

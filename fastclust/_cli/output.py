@@ -7,14 +7,11 @@ import math
 import secrets
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+import textwrap
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
-
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from typing import Any, NamedTuple
 
 from fastclust._cli.options import Format
 from fastclust._table import shown
@@ -22,7 +19,23 @@ from fastclust._table import shown
 BAD_INPUT, BAD_USAGE, BELOW_THRESHOLD = 1, 2, 3
 INPUT_ERRORS = (ValueError, OSError, MemoryError, ModuleNotFoundError, NotImplementedError)
 
+_WIDTH = 100
+_LONGEST_CELL = 48
+
 Record = dict[str, Any]
+
+
+class Column(NamedTuple):
+    """A column of a table, as people read it."""
+
+    name: str
+    cells: list[str]
+    is_text: bool
+
+
+def records_of(table: Mapping[str, Any]) -> list[Record]:
+    columns = [column.tolist() for column in table.values()]
+    return [dict(zip(table, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def printable(text: str) -> str:
@@ -30,14 +43,26 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
+def _wrapped(text: str) -> str:
+    return textwrap.fill(
+        printable(text),
+        _WIDTH,
+        subsequent_indent="  ",
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
+
+
 def note(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+    print(_wrapped(text), file=sys.stderr)
 
 
 def complain(error: object) -> None:
     if isinstance(error, OSError) and error.filename:
         error = f"{error.filename}: {error.strerror}."
-    note(f"error: {str(error) or 'out of memory'}")
+    text = f"error: {str(error) or 'out of memory'}"
+    # In a log, an error stays on one line.
+    print(_wrapped(text) if sys.stderr.isatty() else printable(text), file=sys.stderr)
 
 
 def inert(cell: Any) -> Any:
@@ -48,9 +73,19 @@ def inert(cell: Any) -> Any:
     return f"'{cell}" if is_active else cell
 
 
-def print_records(records: list[Record], style: Format) -> None:
+def print_results(lead: Sequence[str], records: list[Record], style: Format) -> None:
+    """The answer in words, then the records. Beside CSV and JSON, the words are notes."""
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if lead and style is Format.TABLE:
+        print(*map(_wrapped, lead), "", sep="\n")
+    else:
+        for text in lead:
+            note(text)
+    print_records(records, style)
+
+
+def print_records(records: list[Record], style: Format) -> None:
     if style is Format.JSON:
         print(json.dumps([{k: _plain(v) for k, v in row.items()} for row in records], indent=2))
     elif style is Format.CSV:
@@ -58,26 +93,49 @@ def print_records(records: list[Record], style: Format) -> None:
         writer.writerow(records[0])
         writer.writerows([inert(_plain(value)) for value in row.values()] for row in records)
     else:
-        names, cells = for_reading(records)
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for name in names:
-            table.add_column(
-                name, justify="left" if isinstance(records[0][name], str | None) else "right"
-            )
-        for row in cells:
-            table.add_row(*(Text(printable(cell)) for cell in row))
-        Console(width=10_000).print(table)  # a wrapped or shortened number would mislead
+        print(*map(_laid_out, _side_by_side(for_reading(records))), sep="\n\n")
 
 
-def for_reading(records: list[Record]) -> tuple[list[str], list[list[str]]]:
-    """The columns that hold anything, and their cells as short text."""
-    cells = {name: [_readable(row[name]) for row in records] for name in records[0]}
-    names = [name for name, column in cells.items() if any(column)]
-    return names, [list(row) for row in zip(*map(cells.__getitem__, names), strict=True)]
+def _side_by_side(columns: list[Column]) -> Iterator[list[list[str]]]:
+    """Groups of padded columns that fit the screen. Each repeats the column that names the rows."""
+    first, *others = map(_padded, columns)
+    group = [first]
+    for column in others:
+        if group[1:] and sum(_width(each[0]) + 2 for each in group) + _width(column[0]) > _WIDTH:
+            yield group
+            group = [first]
+        group.append(column)
+    yield group
+
+
+def _laid_out(columns: list[list[str]]) -> str:
+    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+
+
+def _padded(column: Column) -> list[str]:
+    half = _LONGEST_CELL // 2
+    texts = map(printable, [column.name, *column.cells])
+    cells = [x if len(x) <= _LONGEST_CELL else f"{x[: half - 3]}...{x[-half:]}" for x in texts]
+    width = max(map(_width, cells))
+    gaps = (" " * (width - _width(cell)) for cell in cells)
+    return [x + gap if column.is_text else gap + x for x, gap in zip(cells, gaps, strict=True)]
+
+
+def _width(text: str) -> int:
+    return len(text) + sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
+
+
+def for_reading(records: list[Record]) -> list[Column]:
+    """The columns that hold anything."""
+    columns = (
+        Column(name, [_readable(row[name]) for row in records], isinstance(first, str | None))
+        for name, first in records[0].items()
+    )
+    return [column for column in columns if any(column.cells)]
 
 
 def _readable(value: Any) -> str:
-    return "yes" * value if isinstance(value, bool) else shown(value)
+    return "yes" * value if isinstance(value, bool) else shown(value if value == value else None)
 
 
 def _plain(value: Any) -> Any:
@@ -96,8 +154,12 @@ def check_targets(targets: Iterable[Path | None], inputs: Iterable[str]) -> None
     for path in paths:
         if not path.parent.is_dir() or (path.exists() and not path.is_file()):
             raise ValueError(f"Cannot write {path}: it is not a file in an existing folder.")
-        if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
+        if path.exists() and any(_holds(source, path) for source in sources):
             raise ValueError(f"{path} is an input, and will not be overwritten.")
+
+
+def _holds(source: Path, file: Path) -> bool:
+    return source.exists() and any(map(source.samefile, [file, *file.resolve().parents]))
 
 
 @contextlib.contextmanager

@@ -50,7 +50,7 @@ def _inverse_simpsons(
         for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             if indices[at] != first_row + row:
                 distance = np.float64(distances[at])
-                is_sound &= (distance >= 0) & (distance < np.inf)
+                is_sound &= bool((distance >= 0) & (distance < np.inf))
                 nearest = distance if distance < nearest else nearest
                 farthest = distance if distance > farthest else farthest
                 scratch[0, count] = distance
@@ -62,7 +62,7 @@ def _inverse_simpsons(
         unit = 1 / (farthest - nearest) if farthest > nearest else 0.0
         for at in range(count):
             scratch[0, at] = (scratch[0, at] - nearest) * unit
-        total = _weigh(scratch, np.int64(count), math.log(perplexity))
+        total = _weigh(scratch, int(np.int64(count)), math.log(perplexity))
 
         for at in range(count):
             shares[labels[at]] += scratch[1, at]

@@ -1,29 +1,31 @@
 """What every reader provides."""
 
-import re
+import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fastclust._inputs.encoding import as_labeling, concatenated
+from fastclust._inputs.encoding import as_labeling, concatenated, encoded
+from fastclust._inputs.keys import Keys
 from fastclust._inputs.labeling import Labeling
 from fastclust._inputs.numbers import side_by_side
 from fastclust._readers.options import Reading
 from fastclust._types import Array
 
-_ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|idx|uuid|key)$|^id[\W_]|^(index|row|row.?(num|number|no)|no\.?|nr\.?|#)$)"
-    r"|[a-z](Id|ID)$"
-)
-_DATE_NAME = re.compile(r"(?i)(^|[\W_])(date|datetime|timestamp)($|[\W_])")
-_DAY_NAME = re.compile(r"(?i)^(day|week|month|when|created|updated)$|_(at|on)$")
-_INDEX_NAME = re.compile(r"(?i)unnamed: \d+|__index_level_\d+__|__null_dask_index__")
-EMPTY, COUNTER = "empty", "row numbers"
+# Among all encodings, a table of digits with a few accents is misjudged. Other code pages read as
+# one of the last two: names look wrong, but labels stay distinct.
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 latin-1"
+
+
+class NoRowsError(ValueError):
+    def __init__(self, message: str = "it has no rows of data.") -> None:
+        super().__init__(message)
 
 
 class Chunk:
@@ -58,8 +60,8 @@ class Source(ABC):
 
     @staticmethod
     @abstractmethod
-    def recognizes(magic: bytes) -> bool:
-        """Whether a file that starts with these eight bytes is in this format."""
+    def recognizes(start: bytes) -> bool:
+        """Whether a file that starts with these bytes is in this format."""
 
     @abstractmethod
     def why_not_feature(self, name: str) -> str | None:
@@ -74,8 +76,8 @@ class Source(ABC):
         """The column as Arrow arrays, with null for blanks."""
 
     @abstractmethod
-    def tables(self) -> Iterator[Any]:
-        """Every column as it is stored, in Arrow tables."""
+    def tables(self, features: Collection[str]) -> Iterator[Any]:
+        """Every column, in Arrow tables. The features must come as numbers."""
 
     def place(self, row: int) -> str:
         return f"row {row + 1}"
@@ -88,41 +90,55 @@ class Source(ABC):
     def is_table(self) -> bool:
         return True
 
-    def labeling(self, name: str) -> tuple[Labeling, Array]:
-        """The labels that are not blank, and the rows of those that are."""
-        parts, blanks, start = [], [], 0
-        for batch in self.label_batches(name):
-            is_blank = pc.is_null(batch, nan_is_null=True)
-            blanks.append(
-                np.flatnonzero(is_blank) + start if pc.any(is_blank).as_py() else np.empty(0, int)
-            )
-            start += len(batch)
-            parts.append(
-                as_labeling(
-                    batch.filter(pc.invert(is_blank)) if len(blanks[-1]) else batch, repr(name)
-                )
-            )
-        return concatenated(parts), np.concatenate(blanks)
+    def labeling(self, name: str) -> Labeling:
+        """Rows whose label is blank have the code -1."""
+        return _composed(concatenated(_partial(batch, name) for batch in self.label_batches(name)))
 
 
-def as_bytes(content: Path | bytes) -> bytes:
-    return content.read_bytes() if isinstance(content, Path) else content
+def _partial(labels: Any, name: str) -> Labeling:
+    is_known = pc.invert(pc.is_null(labels, nan_is_null=True))
+    if not is_known.false_count:
+        return as_labeling(labels, repr(name))
+    known = as_labeling(labels.filter(is_known), repr(name))
+    return _spread(known, np.asarray(is_known))
 
 
-def why_not_measure(name: str, values: Array) -> str | None:
-    """Whether a column of numbers identifies rows, by its name and its first values."""
-    if _INDEX_NAME.fullmatch(name):
-        return "a saved index"
-    values = values[np.isfinite(values)]
-    if (values[:100] % 1).any() or (values % 1).any():
-        return None
-    if _ID_NAME.search(name):
-        return "an id"
-    # Spreadsheets count days from 1900.
-    is_serial = _DAY_NAME.search(name) and ((values > 20_000) & (values < 60_000)).all()
-    if _DATE_NAME.search(name) or is_serial:
-        return "dates"
-    return COUNTER if len(values) > 4 and (np.diff(np.sort(values)) == 1).all() else None
+def _spread(known: Labeling, is_known: Array) -> Labeling:
+    codes = np.full(len(is_known), -1, known.codes.dtype)
+    codes[is_known] = known.codes
+    return Labeling(codes, known.names, known.counts)
+
+
+def _composed(labeling: Labeling) -> Labeling:
+    """An accent may be stored with its letter or after it, and is the same either way."""
+    names = labeling.names.tolist() if labeling.names.dtype.kind == "O" else []
+    if all(not isinstance(name, str) or unicodedata.is_normalized("NFC", name) for name in names):
+        return labeling
+    merged = as_labeling([unicodedata.normalize("NFC", name) for name in names])
+    is_known = labeling.codes >= 0
+    return _spread(encoded(Keys(merged.codes[labeling.codes[is_known]], merged.names)), is_known)
+
+
+def as_stream(content: Path | bytes, offset: int = 0) -> Any:
+    file = pa.OSFile(str(content)) if isinstance(content, Path) else pa.BufferReader(content)
+    file.seek(offset)
+    return file
+
+
+def as_utf8(content: Path | bytes, encoding: str | None) -> tuple[Path | bytes, str, bool]:
+    """The text, left on disk if it can be; an encoding that writes it back; whether it quotes."""
+    data = as_stream(content).read()
+    evidence = data[:4096] if data.isascii() else data
+    options: dict[str, Any] = {"include_encodings": _ENCODINGS.split(), "compat_names": False}
+    found = encoding or chardet.detect(evidence, max_bytes=len(data) + 1, **options)["encoding"]
+    if found is None:
+        raise ValueError("it is in no format that can be read. If it is text, pass --encoding.")
+    if not encoding and found in ("ascii", "utf-8"):
+        return content, "utf-8", b'"' in data
+    try:
+        return data.decode(found).removeprefix("\ufeff").encode(), found, b'"' in data
+    except (LookupError, UnicodeError) as error:
+        raise ValueError(f"it does not fit --encoding {found}: {error}") from None
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:
@@ -135,6 +151,15 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     return list(found)
 
 
-def blanks_as_null(cells: Any) -> Any:
-    trimmed = pc.utf8_trim_whitespace(pc.replace_substring(cells, "\u00a0", " "))
-    return pc.if_else(pc.equal(trimmed, ""), pa.scalar(None, trimmed.type), trimmed)
+def is_text(kind: Any) -> bool:
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def tidied(cells: Any) -> Any:
+    """Text is trimmed, and null where that leaves nothing. A dictionary is decoded."""
+    if pa.types.is_dictionary(cells.type):
+        return tidied(cells.dictionary).take(cells.indices)
+    if not is_text(cells.type):
+        return cells
+    trimmed = pc.utf8_trim_whitespace(pc.replace_substring(cells.cast("string"), "\u00a0", " "))
+    return pc.if_else(pc.equal(trimmed, ""), None, trimmed)

@@ -1,39 +1,59 @@
 """One reader for each file format, chosen by a file's first bytes."""
 
-import gzip
+import re
 import sys
-import zlib
 from pathlib import Path
 
-from fastclust._readers.base import Source, as_bytes
+import pyarrow as pa
+
+from fastclust._readers.arff import ArffSource
+from fastclust._readers.base import NoRowsError, Source, as_stream
+from fastclust._readers.h5ad import AnnDataSource
 from fastclust._readers.npy import NpySource
 from fastclust._readers.options import Reading
 from fastclust._readers.parquet import ParquetSource
-from fastclust._readers.text import TextSource
-from fastclust._readers.workbook import WorkbookSource
+from fastclust._readers.text.delimited import TextSource
+from fastclust._readers.text.workbook import WorkbookSource
 
 # The first that recognizes a file reads it. Text takes anything.
-READERS: tuple[type[Source], ...] = (NpySource, ParquetSource, WorkbookSource, TextSource)
-_GZIP = b"\x1f\x8b"
+READERS: tuple[type[Source], ...] = (
+    NpySource,
+    ParquetSource,
+    WorkbookSource,
+    AnnDataSource,
+    ArffSource,
+    TextSource,
+)
+_CODECS = {
+    "gzip": rb"\x1f\x8b",
+    "bz2": rb"BZh\d1AY&SY",
+    "zstd": rb"\x28\xb5\x2f\xfd",
+    "lz4": rb"\x04\x22\x4d\x18",
+}
+_START_BYTES = 2**16
 
 
 def open_source(name: str, reading: Reading) -> Source:
     title = "stdin" if name == "-" else name
     path = Path(name)
     try:
-        if name != "-" and path.is_file():
-            with path.open("rb") as file:
-                return _source(title, file.read(8), path, reading)
+        if name == "-":
+            return _source(title, sys.stdin.buffer.read(), reading)
+        if path.is_dir():
+            return ParquetSource(title, path, reading)
         # A pipe can be read only once.
-        data = sys.stdin.buffer.read() if name == "-" else path.read_bytes()
-        return _source(title, data[:8], data, reading)
-    except (ValueError, EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise ValueError(f"{title}: {error}") from None
+        return _source(title, path if path.is_file() else path.read_bytes(), reading)
+    except (ValueError, EOFError, OSError) as error:
+        if getattr(error, "filename", None):
+            raise
+        kind = NoRowsError if isinstance(error, NoRowsError) else ValueError
+        raise kind(f"{title}: {error}") from None
 
 
-def _source(title: str, magic: bytes, content: Path | bytes, reading: Reading) -> Source:
-    if magic.startswith(_GZIP):
-        data = gzip.decompress(as_bytes(content))
-        return _source(title, data[:8], data, reading)
-    reader = next(reader for reader in READERS if reader.recognizes(magic))
+def _source(title: str, content: Path | bytes, reading: Reading) -> Source:
+    start = as_stream(content).read(_START_BYTES)
+    for codec, signature in _CODECS.items():
+        if re.match(signature, start):
+            return _source(title, pa.input_stream(as_stream(content), codec).read(), reading)
+    reader = next(reader for reader in READERS if reader.recognizes(start))
     return reader(title, content, reading)

@@ -1,7 +1,7 @@
 """NumPy's .npy files, mapped into memory."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +11,15 @@ import pyarrow as pa
 from fastclust._execution.threads import spans
 from fastclust._readers.base import Chunk, Source
 from fastclust._readers.options import Reading
+from fastclust._readers.roles import TEXT
 
 
 class NpySource(Source):
     """Its columns are named 0, 1, 2 and so on."""
 
     @staticmethod
-    def recognizes(magic: bytes) -> bool:
-        return magic.startswith(b"\x93NUMPY")
+    def recognizes(start: bytes) -> bool:
+        return start.startswith(b"\x93NUMPY")
 
     def __init__(self, title: str, content: Path | bytes, _reading: Reading) -> None:
         array = np.load(content, "r") if isinstance(content, Path) else np.load(io.BytesIO(content))
@@ -34,7 +35,7 @@ class NpySource(Source):
         return False
 
     def why_not_feature(self, name: str) -> str | None:
-        return "text" if self.array.dtype.kind in "SU" else None
+        return TEXT if self.array.dtype.kind in "SU" else None
 
     def chunks(self, names: Sequence[str]) -> Iterator[Chunk]:
         if self.array.dtype.kind in "SU":
@@ -48,5 +49,5 @@ class NpySource(Source):
     def label_batches(self, name: str) -> Iterator[Any]:
         return (self._column(span, name) for span in self._spans)
 
-    def tables(self) -> Iterator[Any]:
+    def tables(self, features: Collection[str]) -> Iterator[Any]:
         return (pa.table({name: self._column(s, name) for name in self.names}) for s in self._spans)

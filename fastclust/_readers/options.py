@@ -1,6 +1,7 @@
 """How to read files, and which columns to use. Importing this loads no reader."""
 
 import dataclasses
+import enum
 
 
 @dataclasses.dataclass(frozen=True)
@@ -15,9 +16,20 @@ class Reading:
     sheet: str | None = None
 
 
+class Scale(enum.StrEnum):
+    STANDARD = "standard"
+    ROBUST = "robust"
+    LOG = "log"
+    NONE = "none"
+
+
 @dataclasses.dataclass(frozen=True)
 class Features:
     columns: list[str]
     exclude: list[str]
-    # None standardizes the columns of a table, but not an array or an embedding.
-    standardize: bool | None
+    # None leaves the choice to the command.
+    scale: Scale | None
+    # Whether text columns and blanks may be among them.
+    is_mixed: bool
+    # Whether columns of two values are left out. They describe clusters, and do not make them.
+    skips_flags: bool

@@ -1,116 +1,93 @@
-"""Parquet files, read a batch at a time."""
+"""Parquet files and folders of them, read a batch at a time."""
 
+import itertools
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from pyarrow import parquet, types
 
-from fastclust._readers.base import EMPTY, Chunk, Source, blanks_as_null, why_not_measure
+from fastclust._readers.base import NoRowsError
 from fastclust._readers.options import Reading
-from fastclust._types import Array
+from fastclust._readers.roles import INDEX
+from fastclust._readers.typed import FIRST_ROWS, TypedSource
 
 _BATCH_VALUES = 2**21
+_BLANK_KEY = "__HIVE_DEFAULT_PARTITION__"
 
 
-def _is_list(kind: Any) -> bool:
-    return types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind)
-
-
-def _is_number(kind: Any) -> bool:
-    return types.is_integer(kind) or types.is_floating(kind) or types.is_decimal(kind)
-
-
-def _is_text(kind: Any) -> bool:
-    return types.is_string(kind) or types.is_large_string(kind)
-
-
-class ParquetSource(Source):
+class ParquetSource(TypedSource):
     @staticmethod
-    def recognizes(magic: bytes) -> bool:
-        return magic.startswith(b"PAR1") and not magic.decode("latin-1").isprintable()
+    def recognizes(start: bytes) -> bool:
+        return start.startswith(b"PAR1") and not start[:8].decode("latin-1").isprintable()
 
     def __init__(self, title: str, content: Path | bytes, _reading: Reading) -> None:
-        self.title, self.method, self._content = title, "Parquet", content
-        with self._open() as file:
-            self._schema, self.n_rows = file.schema_arrow, file.metadata.num_rows
-            self.names = self._schema.names
-            if not self.n_rows:
-                raise ValueError("it has no rows.")
-            if len(set(self.names)) < len(self.names):
-                raise ValueError("two of its columns have the same name.")
-            self._first = next(file.iter_batches(2048))
-        self._indexes = (self._schema.pandas_metadata or {}).get("index_columns", [])
-
-    def _open(self) -> Any:
-        content = self._content
-        file = content if isinstance(content, Path) else pa.BufferReader(content)
-        return parquet.ParquetFile(file, pre_buffer=False, buffer_size=2**20)
+        is_folder = isinstance(content, Path) and content.is_dir()
+        parts = _parts_of(Path(str(content))) if is_folder else [content]
+        self.title = title
+        self.method = f"Parquet, {len(parts):,} parts" if parts[1:] else "Parquet"
+        self._parts, self.n_rows = [], 0
+        for part in parts:
+            with _opened(part) as file:
+                self._parts += [part] * bool(file.metadata.num_rows)
+                self.n_rows += file.metadata.num_rows
+        if not self.n_rows:
+            raise NoRowsError
+        with _opened(self._parts[0]) as file:
+            first = next(file.iter_batches(FIRST_ROWS))
+            saved = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
+        keys = _keys_of(self._parts[0])
+        left_out = dict.fromkeys(keys, "a partition key")
+        left_out |= {name: INDEX for name in saved if isinstance(name, str)}
+        super().__init__(_with_keys(first, keys), left_out)
 
     def _batches(self, names: Sequence[str]) -> Iterator[Any]:
         size = max(1, _BATCH_VALUES // max(1, sum(map(self.width, names))))
-        with self._open() as file:
-            yield from file.iter_batches(size, columns=list(names))
+        for part in self._parts:
+            keys = _keys_of(part)
+            with _opened(part) as file:
+                stored = file.schema_arrow.names
+                if lacking := set(names) - {*stored, *keys}:
+                    raise ValueError(f"{part!s} has no column {min(lacking)!r}, unlike the first.")
+                columns = [name for name in names if name in stored] or stored[:1]
+                for batch in file.iter_batches(size, columns=columns):
+                    yield _with_keys(batch, keys).select(list(names))
 
-    def width(self, name: str) -> int:
-        if not _is_list(self._schema.field(name).type):
-            return 1
-        return pc.max(pc.list_value_length(self._first[name])).as_py() or 0
 
-    def why_not_feature(self, name: str) -> str | None:
-        column, kind = self._first[name], self._schema.field(name).type
-        if name in self._indexes:
-            return "a saved index"
-        if _is_list(kind) and _is_number(kind.value_type):
-            return None if self.width(name) else EMPTY
-        if not _is_number(kind):
-            is_text = _is_text(kind) or types.is_dictionary(kind)
-            return "dates" if types.is_temporal(kind) else "text" if is_text else str(kind)
-        values = self._numbers(name, column, 0).ravel()
-        if np.isnan(values).all() and all(np.isnan(c.parts[0]).all() for c in self.chunks([name])):
-            return EMPTY
-        return why_not_measure(name, values) if np.isfinite(values).any() else None
+def _opened(content: Path | bytes) -> Any:
+    from pyarrow import parquet
 
-    def chunks(self, names: Sequence[str]) -> Iterator[Chunk]:
-        start = 0
-        for batch in self._batches(names):
-            yield Chunk([self._numbers(name, batch[name], start) for name in names])
-            start += len(batch)
+    file = content if isinstance(content, Path) else pa.BufferReader(content)
+    return parquet.ParquetFile(file, pre_buffer=False, buffer_size=2**20)
 
-    def _numbers(self, name: str, column: Any, start: int) -> Array:
-        if not _is_list(column.type):
-            return self._flat(name, column)[:, None]
-        width, lengths = self.width(name), np.asarray(pc.list_value_length(column).fill_null(0))
-        if (wrong := (lengths != width) & (lengths > 0)).any():
-            raise ValueError(
-                f"{self.title}, {self.place(start + int(wrong.argmax()))}: the list in {name!r} "
-                f"has {lengths[wrong][0]} values where others have {width}."
-            )
-        values = self._flat(name, column.flatten()).reshape(-1, max(1, width))
-        if len(values) == len(column):
-            return values
-        padded = np.full((len(column), width), np.nan, np.result_type(values, np.float32))
-        padded[lengths > 0] = values
-        return padded
 
-    def _flat(self, name: str, column: Any) -> Array:
-        try:
-            if types.is_temporal(column.type):
-                column = column.cast(pa.int32() if column.type.bit_width == 32 else pa.int64())
-            if not (types.is_floating(column.type) or types.is_integer(column.type)):
-                column = column.cast(pa.float64())
-        except pa.ArrowException as error:
-            raise ValueError(f"{self.title}: column {name!r} is not numbers. {error}") from None
-        return column.to_numpy(zero_copy_only=False)
+def _parts_of(folder: Path) -> list[Path]:
+    """In the order of their numbers, so that part.2 comes before part.10."""
+    from pyarrow import dataset
 
-    def label_batches(self, name: str) -> Iterator[Any]:
-        if types.is_nested(kind := self._schema.field(name).type):
-            raise ValueError(f"{self.title}: column {name!r} holds {kind}, not labels.")
-        columns = (batch[name] for batch in self._batches([name]))
-        return (blanks_as_null(column) if _is_text(kind) else column for column in columns)
+    try:
+        files = dataset.dataset(folder, format="parquet").files
+    except pa.ArrowInvalid:
+        files = []
+    if not files:
+        raise ValueError("it is a directory, but not of Parquet files. Name the files in it.")
+    files.sort(key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))
+    return list(map(Path, files))
 
-    def tables(self) -> Iterator[Any]:
-        return (pa.Table.from_batches([batch]) for batch in self._batches(self.names))
+
+def _keys_of(part: Path | bytes) -> dict[str, str | None]:
+    """Spark and Dask move a column out of the files, into folders named column=value."""
+    folders = part.absolute().parts[-2::-1] if isinstance(part, Path) else ()
+    pairs = [name.split("=", 1) for name in itertools.takewhile(lambda name: "=" in name, folders)]
+    return {
+        unquote(key): None if text == _BLANK_KEY else unquote(text) for key, text in pairs[::-1]
+    }
+
+
+def _with_keys(batch: Any, keys: dict[str, str | None]) -> Any:
+    for name, value in keys.items():
+        if name not in batch.schema.names:
+            batch = batch.append_column(name, pa.repeat(pa.scalar(value, pa.string()), len(batch)))
+    return batch

@@ -15,14 +15,7 @@ def opening(k: int, strength: str, shape: str, labels: Array, others: Sequence[i
     """The answer, its strength, the sizes of the clusters and the runners-up."""
     names, counts = np.unique(labels, return_counts=True)
     is_stray = names == -1
-    sizes = sorted(counts[~is_stray].tolist(), reverse=True)
-    if len(sizes) > 2 and sizes[0] == sizes[-1]:
-        rows = f"{sizes[0]:,} rows each"
-    elif len(sizes) > _LISTED_SIZES:
-        rows = f"{sizes[-1]:,} to {sizes[0]:,} rows"
-    else:
-        rows = f"{_listed([f'{size:,}' for size in sizes], 'and')} rows"
-
+    rows = rows_in_words(counts[~is_stray])
     sentences = [f"Recommended k: {k}."]
     if k == 1:
         sentences += ["There are no clusters to be seen."] * (strength == "none")
@@ -39,8 +32,17 @@ def opening(k: int, strength: str, shape: str, labels: Array, others: Sequence[i
     return sentences
 
 
+def rows_in_words(counts: Array) -> str:
+    sizes = np.sort(counts)[::-1]
+    if len(sizes) > 2 and sizes[0] == sizes[-1]:
+        return f"{sizes[0]:,} rows each"
+    if len(sizes) > _LISTED_SIZES:
+        return f"{sizes[-1]:,} to {sizes[0]:,} rows"
+    return f"{_listed([f'{size:,}' for size in sizes], 'and')} rows"
+
+
 def on_search(verdict: Verdict, k: int, ks: Sequence[int]) -> list[str]:
-    if verdict.k > ks[-1]:
+    if verdict.k > ks[-1] and len(ks) > 1:
         return [f"The range is too short: a search of larger k finds {verdict.k} clusters."]
     if verdict.k not in (1, k):
         return [f"With no options, the search finds {verdict.k} clusters."]

@@ -18,7 +18,8 @@ from pyarrow import parquet
 from sklearn.datasets import make_blobs
 
 import fastclust as fc
-from fastclust._cli import commands, output
+from fastclust._cli import output
+from fastclust._cli.commands import shared
 from fastclust._geometry.silhouette.strategies import STRATEGIES
 from fastclust._readers import data
 
@@ -171,6 +172,10 @@ def test_labels_out_from_parquet(cli, target):
         (f"{SCORE} --report ./t.csv", "is an input"),
         (f"{SCORE} --report no/folder.html", "existing folder"),
         ("select-k t.csv --labels-out t.csv", "is an input"),
+        ("select-k t.csv --labels-out t.ods", ".xlsx"),
+        ("select-k t.csv --k 3 --k-max 5", "range"),
+        (f"{SCORE} --scale log --standardize", "contradicts"),
+        (f"{SCORE} --scale log --metric gower", "no other scale"),
         ("compare t.csv --labels k3", "two labelings"),
     ],
 )
@@ -216,7 +221,7 @@ def test_damaged_files(cli, start):
 
 def test_too_much_work_is_refused(cli, monkeypatch):
     pd.concat([FRAME] * 60).to_csv("t.csv", index=False)
-    monkeypatch.setattr(commands, "_MOST_SECONDS", 0.03)
+    monkeypatch.setattr(shared, "_MOST_SECONDS", 0.03)
     assert re.search(r"--tol.*--force", cli(SCORE).err)
     assert re.search(r"dunn.*Drop it.*--force", cli(f"{SCORE} --scores dunn").err)
     for way in ("--force", "--tol 0.1", "--metric cosine"):
@@ -252,8 +257,10 @@ def test_names_stay_text(cli):
 @pytest.mark.parametrize(
     ("command", "n_plots", "text"),
     [
-        ("select-k t.csv --exclude k3,k2", 7, "Recommended k: 3"),
-        ("compare t.csv --labels k3,k2", 3, "ari"),
+        ("select-k t.csv --exclude k3", 7, "The rows fall into 3 clear clusters."),
+        ("score t.csv --labels k3", 1, "Silhouettes by cluster"),
+        ("score t.csv --labels k3,k2", 4, "Side by side"),
+        ("compare t.csv --labels k3,k2", 1, "Which cluster is which"),
     ],
 )
 def test_the_report_loads_in_chromium(cli, tmp_path, command, n_plots, text):
@@ -275,6 +282,7 @@ def test_the_report_loads_in_chromium(cli, tmp_path, command, n_plots, text):
     assert text in page
     assert page.count('src="data:image/png') == page.count("src=") == n_plots
     assert "<b id" not in page
+    assert not re.search(r"\bnan\b", re.sub('src=".*?"', "", page))
 
 
 def test_streamed_manhattan_sorts_columns(cli, monkeypatch):

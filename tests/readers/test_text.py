@@ -1,10 +1,12 @@
 """A table, however it was saved, gives the clean file's result or names what is unclear."""
 
+import bz2
 import gzip
 import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose
 
@@ -32,6 +34,23 @@ def grouped(table, marks):
 
 WAYS = {
     "tabs": lambda t: plain(t, sep="\t"),
+    "some double tabs": lambda t: plain(t, sep="\t").replace("\t", "\t\t", 7),
+    "tabs and store names": lambda t: plain(
+        t.assign(store=[f"Store {i}" for i in t.index]), sep="\t"
+    ),
+    "sentences": lambda t: plain(t.assign(note="it is 5 to 6; or so | we hear")),
+    "inches": lambda t: plain(t.assign(note="5 INCH pipe")).replace(" INCH", '"'),
+    "cells of two lines": lambda t: plain(t.assign(**{"a\nnote": "one,\ntwo"})),
+    "spreadsheet errors": lambda t: plain(t) + "#DIV/0!," * (t.shape[1] - 1) + "0\n",
+    "earlier labels": lambda t: plain(
+        t.assign(leiden=t.index % 4, cluster_2=t.index % 5, **{"Sample Number": t.index % 25})
+    ),
+    "decomposed accents": lambda t: plain(t).replace("é", "e\u0301", 5),
+    **{
+        codec: lambda t, codec=codec: pa.compress(plain(t).encode(), codec, asbytes=True)
+        for codec in ("zstd", "lz4")
+    },
+    "bz2": lambda t: bz2.compress(plain(t).encode()),
     "bars": lambda t: plain(t, sep="|"),
     "spaces": lambda t: plain(t, sep="\t").replace("New York", '"New York"').replace("\t", "   "),
     "padded": lambda t: plain(t).replace(",", " , "),
@@ -102,7 +121,7 @@ def test_no_header(cli, table, options):
 
 @pytest.mark.parametrize("table", TABLES.values(), ids=TABLES)
 def test_workbooks_and_parquet(cli, table):
-    with pd.ExcelWriter("t.xlsx") as book:
+    with pd.ExcelWriter("t.xlsx", engine="openpyxl") as book:
         pd.DataFrame().to_excel(book, sheet_name="empty")
         table.to_excel(book, sheet_name="data", startrow=3, startcol=1, index=False)
         book.sheets["data"]["A1"] = "Survey"
@@ -144,6 +163,10 @@ def test_one_column_with_decimal_commas(cli):
         ("x\ty\n1,234\t5\n2,500\t1\n7,125\t3\n", "--decimal", "--decimal ,"),
         ("name,city\nann,Oslo\nbob,Rome\n", "is a feature", None),
         ("x,y\n", "no rows", None),
+        ("town,x,y\nOslo,1,2\nRome,5\nBern,3,1\nOslo,7,4\n", "line 3 has 2 cells", None),
+        ("x,y\n0.3,1.5,2\n6.3,0.6,7\n0.1,0.7,1\n", "header has 2 cells and its rows have 3", None),
+        ("x,y,z\n1,5,\n2,,3\n,4,1\n7,2,\n9,,8\n", "blank, in: y (2), z (2), x (1)", None),
+        ("%PDF-1.7\n" + "\x00\x01\x02é" * 50, "no format that can be read", None),
         ('x,y\n1,a\n7,b\n2,"a\n9,b\n3,a\n', "line 4 may have an unclosed quote", None),
     ],
 )

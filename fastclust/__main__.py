@@ -1,5 +1,7 @@
 """The entry point of the command line."""
 
+import atexit
+import gc
 import sys
 from typing import Any
 
@@ -25,6 +27,9 @@ def _start_arrow_without_pandas() -> None:
 
 
 def main() -> None:
+    # Imports make many objects and no garbage, so searching them for it is wasted.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         _start_arrow_without_pandas()
         app = require("fastclust._cli.app", "cli")

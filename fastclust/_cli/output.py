@@ -73,12 +73,17 @@ def inert(cell: Any) -> Any:
     return f"'{cell}" if is_active else cell
 
 
+def print_words(paragraphs: Iterable[str]) -> None:
+    for text in paragraphs:
+        print(_wrapped(text))
+
+
 def print_results(lead: Sequence[str], records: list[Record], style: Format) -> None:
     """The answer in words, then the records. Beside CSV and JSON, the words are notes."""
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
     if lead and style is Format.TABLE:
-        print(*map(_wrapped, lead), "", sep="\n")
+        print_words([*lead, ""])
     else:
         for text in lead:
             note(text)

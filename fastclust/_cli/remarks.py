@@ -47,6 +47,8 @@ def on_labeling(title: str, record: Record, sizes: Array, n_noise: float) -> str
         parts.append(f"{len(sizes):,} cluster{'s' * (len(sizes) > 1)} of {rows_in_words(sizes)}")
     if n_noise:
         parts.append(f"{n_noise:,.0f} row{'s' * (n_noise > 1)} of noise")
+    if record["reason"]:
+        parts.append(f"some scores have no value, as {record['reason'].rstrip('.')}")
     return f"{title}: {'; '.join(parts)}."
 
 

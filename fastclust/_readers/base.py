@@ -1,5 +1,7 @@
 """What every reader provides."""
 
+import functools
+import sys
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -54,6 +56,8 @@ class Source(ABC):
     n_rows: int
     # How the file was read, for the user.
     method: str
+    # Whether its columns are held in memory, so that reading them again costs little.
+    is_loaded = False
 
     @abstractmethod
     def __init__(self, title: str, content: Path | bytes, reading: Reading) -> None: ...
@@ -127,16 +131,20 @@ def as_stream(content: Path | bytes, offset: int = 0) -> Any:
 
 def as_utf8(content: Path | bytes, encoding: str | None) -> tuple[Path | bytes, str, bool]:
     """The text, left on disk if it can be; an encoding that writes it back; whether it quotes."""
-    data = as_stream(content).read()
-    evidence = data[:4096] if data.isascii() else data
+    blocks = iter(functools.partial(as_stream(content).read, 2**20), b"")
+    traits = [(block.isascii(), b'"' in block) for block in blocks]
+    has_quotes = any(quotes for _, quotes in traits)
+    # The start of a file shows whether ASCII bytes are UTF-16, or no text at all.
+    evidence = as_stream(content).read(4096 if all(is_ascii for is_ascii, _ in traits) else None)
     options: dict[str, Any] = {"include_encodings": _ENCODINGS.split(), "compat_names": False}
-    found = encoding or chardet.detect(evidence, max_bytes=len(data) + 1, **options)["encoding"]
+    found = encoding or chardet.detect(evidence, max_bytes=sys.maxsize, **options)["encoding"]
     if found is None:
         raise ValueError("it is in no format that can be read. If it is text, pass --encoding.")
     if not encoding and found in ("ascii", "utf-8"):
-        return content, "utf-8", b'"' in data
+        return content, "utf-8", has_quotes
     try:
-        return data.decode(found).removeprefix("\ufeff").encode(), found, b'"' in data
+        text = as_stream(content).read().decode(found).removeprefix("\ufeff")
+        return text.encode(), found, has_quotes
     except (LookupError, UnicodeError) as error:
         raise ValueError(f"it does not fit --encoding {found}: {error}") from None
 

@@ -142,10 +142,8 @@ class Data:
         if not n_kept:
             raise ValueError(f"Every row has a blank, in: {where}. See --exclude.")
         if n_kept < self.n_rows:
-            lost = self.n_rows - n_kept
-            self.say(
-                f"Left out {lost:,} row{'s' * (lost > 1)} with a blank, in {where}; {n_kept:,} remain."
-            )
+            lost = f"{self.n_rows - n_kept:,} row" + "s" * (self.n_rows - n_kept > 1)
+            self.say(f"Left out {lost} with a blank, in {where}; {n_kept:,} remain.")
             labelings = [features.among(labeling, self.kept) for labeling in labelings]
         if self._is_mixed:
             return self._mixed_rows(n_kept), labelings
@@ -213,7 +211,9 @@ class Data:
 
         rows = StreamedRows(read, shape, np.float32 if self._is_single else np.float64)
         rows.may_hold_long_integers = self._has_long_integers
-        if self._has_long_integers or shape[0] * shape[1] > _KEPT_VALUES:
+        # Where the columns are in memory already, a copy pays only if it is small.
+        most_kept = _KEPT_VALUES // (16 if first.is_loaded else 1)
+        if self._has_long_integers or shape[0] * shape[1] > most_kept:
             return rows
         with running(self.n_jobs):
             return rows.for_jobs()

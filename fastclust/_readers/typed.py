@@ -94,6 +94,8 @@ class TypedSource(Source):
 class LoadedSource(TypedSource):
     """One that a library has read whole."""
 
+    is_loaded = True
+
     def _hold(self, columns: Mapping[str, Any], left_out: Mapping[str, str]) -> None:
         self._batch = pa.record_batch(dict(columns))
         self.n_rows = len(self._batch)

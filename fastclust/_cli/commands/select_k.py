@@ -6,7 +6,14 @@ import fastclust
 from fastclust._cli import labels_out, remarks, table_files
 from fastclust._cli.commands.shared import Effort, naming_remedies, words
 from fastclust._cli.options import Format, Output
-from fastclust._cli.output import Record, check_targets, note, print_results, records_of
+from fastclust._cli.output import (
+    Record,
+    check_targets,
+    note,
+    print_results,
+    print_words,
+    records_of,
+)
 from fastclust._cli.report import clusters, selection
 from fastclust._precompile import scores_compiled_aside
 from fastclust._readers.data import Data
@@ -61,12 +68,11 @@ def run(
         record["recommended"] = record["k"] == result.k
     cautions = remarks.on_dominant_column(data, scale, effort.metric)
     cautions += remarks.on_tiny_clusters("The answer", remarks.sizes_of(result.labels))
-    shown = _nearest(records, result) if output.format is Format.TABLE else records
-    print_results([result.summary, *cautions], shown, output.format)
-    if len(shown) < len(records):
-        print(
-            f"These are {len(shown)} of the {len(records)} k that were tried. --format csv has all."
-        )
+    if output.format is Format.TABLE:
+        print_results([result.summary, *cautions], _nearest(records, result), output.format)
+        print_words(_footnotes(result, len(records)))
+    else:
+        print_results([result.summary, *cautions], records, output.format)
     if output.rows:
         labels_out.write(output.rows, data, result.labels)
     if output.report:
@@ -79,4 +85,13 @@ def _nearest(records: list[Record], result: fastclust.Selection) -> list[Record]
     """The answer, its rivals and its neighbours: few enough to leave the answer on the screen."""
     rivals = {result.k, *result.runners_up, *result.picks.values()}
     ranked = sorted(records, key=lambda r: (r["k"] not in rivals, abs(r["k"] - result.k)))
-    return sorted(ranked[:_MOST_K_SHOWN], key=lambda record: record["k"])
+    shown = sorted(ranked[:_MOST_K_SHOWN], key=lambda record: record["k"])
+    return [record | {"picked_by": None} for record in shown]
+
+
+def _footnotes(result: fastclust.Selection, n_tried: int) -> list[str]:
+    picks = ", ".join(f"{name} {k}" for name, k in result.picks.items() if k)
+    notes = ["", f"Each method alone picks: {picks}."] if picks and n_tried > 1 else []
+    if n_tried > _MOST_K_SHOWN:
+        notes.append(f"These are {_MOST_K_SHOWN} of the {n_tried} k tried. --format csv has all.")
+    return notes

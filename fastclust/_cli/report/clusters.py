@@ -115,7 +115,7 @@ class Profiles:
                 f"{levels[level]}: {percent(own[level])} (all rows {percent(overall[level])})"
                 for level in commonest
             )
-            ranked.append((-abs(own - overall).sum(), name, "; ".join(parts)))
+            ranked.append((-abs(own - overall).sum(), name, "\n".join(parts)))
         return [(name, text) for _, name, text in sorted(ranked) if text][:_MOST_CATEGORIES]
 
     def table(self) -> list[Record]:

@@ -56,17 +56,19 @@ def write(path: Path, data: Data, X: Array, found: Found) -> None:
     sections = [Section("The picture", plots={caption: draw_rows})]
     if result.k > 1:
         sections.append(_profiles(data, X, found))
-    sections += [Section("How the data was read", points=data.notes), _evidence(found)]
-    lead = _verdict(result) + _stability(found.jaccards)
+    lead, method = _verdict(result)
+    sections += [Section("How the data was read", points=data.notes + method), _evidence(found)]
+    lead += _stability(found.jaccards)
     write_page(path, f"Clusters in {data.title}", lead, sections, found.cautions)
 
 
-def _verdict(result: fastclust.Selection) -> list[str]:
-    """A headline in place of the summary's first sentence."""
-    details = re.sub(r"^Recommended k: \d+\. ?", "", result.summary)
-    if result.k > 1:
-        return [_VERDICTS[result.strength].format(k=result.k), details]
-    return ["The rows form one group.", details]
+def _verdict(result: fastclust.Selection) -> tuple[list[str], list[str]]:
+    """A headline with the summary's findings, and the summary's remarks on the method."""
+    _recommended, *sentences = re.split(r"(?<=\.) ", result.summary)
+    method = [text for text in sentences if text.startswith(("Ties in", "The search used"))]
+    findings = " ".join(text for text in sentences if text not in method)
+    headline = _VERDICTS[result.strength] if result.k > 1 else "The rows form one group."
+    return [headline.format(k=result.k), findings], method
 
 
 def _stability(jaccards: dict[int, float]) -> list[str]:

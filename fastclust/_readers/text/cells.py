@@ -28,6 +28,8 @@ class _Column(NamedTuple):
 
 
 class CellSource(Source):
+    is_loaded = True
+
     def __init__(self, header: list[str] | None, head: list[Any], sep: str, decimal: str | None):
         """Rows in which every cell is empty are dropped; `is_filled` says which remain."""
         titles = header or list(map(str, range(len(head))))
@@ -70,13 +72,13 @@ class CellSource(Source):
         values, is_wrong, _ = zip(*self._columns[name], strict=True)
         return np.concatenate(values), sum(map(np.count_nonzero, is_wrong))
 
-    def _cells(self, name: str) -> Any:
+    def _cells(self, name: str, blanks: Sequence[str] = numbers.MISSING) -> Any:
         kept, j = [column.cells for column in self._columns[name]], self.names.index(name)
-        if all(cells is not None for cells in kept):
-            return pa.concat_arrays(list(map(tidied, kept)))
-        return tidied(
-            pa.concat_arrays([batch[j] for batch in self._batches()]).filter(self.is_filled)
-        )
+        if any(cells is None for cells in kept):
+            read = pa.concat_arrays([batch[j] for batch in self._batches()])
+            kept = [read.filter(self.is_filled).dictionary_encode()]
+        cells = pa.chunked_array(kept).combine_chunks()
+        return numbers.without_missing(tidied(cells.dictionary), blanks).take(cells.indices)
 
     def why_not_feature(self, name: str) -> str | None:
         values, n_wrong = self._whole(name)
@@ -94,7 +96,7 @@ class CellSource(Source):
         values = [column.values for column in self._columns[name]]
         if all(column.cells is None for column in self._columns[name]):
             return values
-        cells = numbers.without_missing(self._cells(name))
+        cells = self._cells(name)
         for kind in (pa.bool_(), pa.timestamp("s")):
             try:
                 converted = np.asarray(cells.cast(kind).cast("i8"), np.float64)
@@ -111,9 +113,9 @@ class CellSource(Source):
         """1 and 1.0 are one label, but not 1.1 and 1.10. Among words, "none" and "-" are labels."""
         values, n_wrong = self._whole(name)
         if n_wrong or np.isnan(values).all():
-            yield numbers.without_missing(self._cells(name), numbers.MISSING_LABELS)
+            yield self._cells(name, numbers.MISSING_LABELS)
         elif np.nanmax(abs(values)) >= 2**53 or np.nanmax(values - np.floor(values)):
-            yield numbers.without_missing(self._cells(name))
+            yield self._cells(name)
         else:
             yield pa.array(values, mask=np.isnan(values)).cast("i8")
 

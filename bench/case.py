@@ -6,7 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 OURS, SKLEARN = "fastclust", "scikit-learn"
-_MODULES = {"genieclust": "genieclust", "hdbscan": "hdbscan", "scikit-learn-intelex": "sklearnex"}
+# The optional peers, by their modules.
+_MODULES = {name: name for name in ("faiss", "genieclust", "hdbscan")} | {
+    "scib-metrics": "scib_metrics",
+    "scikit-learn-intelex": "sklearnex",
+}
 
 
 @dataclasses.dataclass(frozen=True)

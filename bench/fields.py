@@ -19,6 +19,7 @@ from sklearn.neighbors import kneighbors_graph
 
 import fastclust as fc
 from bench import data
+from bench.peers import faiss_search, scib_neighbors
 from bench.report import markdown_table
 from bench.system import best_seconds
 
@@ -49,23 +50,6 @@ def in_r(package, X, labels, expression):
                 *found, seconds = map(float, run.stdout.split())
                 return np.array(found), seconds
     raise RuntimeError(run.stderr)
-
-
-def faiss_search(X, count):
-    import faiss
-
-    index = faiss.IndexFlatL2(X.shape[1])
-    index.add(X)
-    return index.search(X, count + 1)
-
-
-def scib_neighbors(graph):
-    """Its lists start with the row itself."""
-    from scib_metrics.nearest_neighbors import NeighborsResults
-
-    n = graph.shape[0]
-    indices = np.column_stack([np.arange(n), graph.indices.reshape(n, -1)])
-    return NeighborsResults(indices, np.column_stack([np.zeros(n), graph.data.reshape(n, -1)]))
 
 
 def timed(name, ours, peer, theirs, goal):

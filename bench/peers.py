@@ -4,6 +4,11 @@ import importlib
 import math
 
 import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import pdist, squareform
+from sklearn import metrics
+from sklearn.cluster import KMeans
 
 
 def naive_silhouette(X, labels):
@@ -68,7 +73,6 @@ def gap_loop(package, X, n_refs, n_init):
 
 def silhouette_loop(X, silhouette_score):
     """The usual recipe: the k-means labels, for k from 2 to 10, with the best silhouette."""
-    from sklearn.cluster import KMeans
 
     def silhouette(labels):
         if labels.min() == labels.max():
@@ -81,12 +85,88 @@ def silhouette_loop(X, silhouette_score):
 
 def gower_silhouette(table, labels):
     """SciPy has no missing values, so they are filled: it does less than Gower's distance asks."""
-    from scipy.spatial.distance import pdist, squareform
-    from sklearn.metrics import silhouette_score
-
     numbers = table.select_dtypes("number").fillna(0).to_numpy()
     others = table.select_dtypes(exclude="number")
-    codes = np.column_stack([others[name].factorize()[0] for name in others])
+    codes = [others[name].factorize()[0] for name in others]
     distances = pdist(numbers / np.ptp(numbers, axis=0), "cityblock")
-    distances += codes.shape[1] * pdist(codes, "hamming")
-    return silhouette_score(squareform(distances), labels, metric="precomputed")
+    if codes:
+        distances += len(codes) * pdist(np.column_stack(codes), "hamming")
+    return metrics.silhouette_score(squareform(distances), labels, metric="precomputed")
+
+
+def faiss_search(X, count):
+    import faiss
+
+    index = faiss.IndexFlatL2(X.shape[1])
+    index.add(X)
+    return index.search(X, count + 1)
+
+
+def scib_neighbors(graph):
+    """Its lists start with the row itself."""
+    from scib_metrics.nearest_neighbors import NeighborsResults
+
+    n = graph.shape[0]
+    indices = np.column_stack([np.arange(n), graph.indices.reshape(n, -1)])
+    return NeighborsResults(indices, np.column_stack([np.zeros(n), graph.data.reshape(n, -1)]))
+
+
+def scib_lisi(graph, labels):
+    return importlib.import_module("scib_metrics").lisi_knn(scib_neighbors(graph), labels)
+
+
+def igraph_modularity(graph, labels):
+    edges = np.column_stack(graph.tocoo().coords)
+    return importlib.import_module("igraph").Graph(len(labels), edges).simplify().modularity(labels)
+
+
+def batch_silhouette(X, labels, batch):
+    groups = (labels == label for label in np.unique(labels))
+    return np.mean([1 - abs(metrics.silhouette_samples(X[g], batch[g])).mean() for g in groups])
+
+
+def pair_index(name, X, labels):
+    distances, is_within = pdist(X), pdist(labels[:, None]) == 0
+    if name == "point_biserial":
+        return np.corrcoef(distances, ~is_within)[0, 1]
+    within = distances[is_within]
+    if name == "mcclain_rao":
+        return within.mean() / distances[~is_within].mean()
+    distances.sort()
+    least, most = distances[: len(within)].sum(), distances[-len(within) :].sum()
+    return (within.sum() - least) / (most - least)
+
+
+def pbm(X, labels):
+    means = pd.DataFrame(X).groupby(labels).mean().to_numpy()
+    total, within = (np.linalg.norm(X - c, axis=1).sum() for c in (X.mean(axis=0), means[labels]))
+    return (total / within * metrics.pairwise_distances(means).max() / len(means)) ** 2
+
+
+def bcubed(a, b):
+    table = metrics.cluster.contingency_matrix(a, b, sparse=True)
+    squares = table.multiply(table)
+    precision, recall = ((squares.sum(axis) / table.sum(axis)).sum() / len(a) for axis in (0, 1))
+    return precision, recall, 2 * precision * recall / (precision + recall)
+
+
+def match(a, b):
+    return linear_sum_assignment(metrics.cluster.contingency_matrix(a, b), maximize=True)
+
+
+def flows(a, b):
+    return pd.DataFrame({"a": a, "b": b}).value_counts()
+
+
+def agreement(a, b):
+    return metrics.normalized_mutual_info_score(a, b), metrics.adjusted_rand_score(a, b)
+
+
+def bootstrap(X, k, n_resamples):
+    """The mean ARI of k-means on resamples."""
+    random, kmeans = np.random.default_rng(0), KMeans(k, n_init=10, random_state=0)
+    labels = kmeans.fit_predict(X)
+    draws = (np.unique(random.integers(len(X), size=len(X))) for _ in range(n_resamples))
+    return np.mean(
+        [metrics.adjusted_rand_score(labels[r], kmeans.fit_predict(X[r])) for r in draws]
+    )

@@ -6,10 +6,10 @@ import statistics
 from collections import defaultdict
 
 from bench.case import OURS
-from bench.sweep import GROUP as SWEEP
 from bench.sweep import LIMITS
+from bench.sweep.inputs import GROUP as SWEEP
 from fastclust._cli.output import for_reading
-from fastclust._cli.report import png, write_page
+from fastclust._cli.report.page import png, write_page
 
 METHOD = [
     "A ratio is the peer's time over ours, from one run on the same input. Both sides may use "
@@ -108,8 +108,8 @@ def _draw_scaling(axis, cases, ax):
 
 
 def markdown_table(records):
-    names, rows = for_reading(records)
-    return "\n".join(f"| {' | '.join(row)} |" for row in [names, ["---"] * len(names), *rows])
+    rows = zip(*([name, "---", *cells] for name, cells, _ in for_reading(records)), strict=True)
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def write(results, other_tables, machine, command, html_path, markdown_path):

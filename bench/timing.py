@@ -10,6 +10,7 @@ import pytest
 
 from bench import sweep, targets
 from bench.case import OURS
+from bench.sweep.inputs import GROUP
 
 FULL = bool(os.environ.get("BENCH_FULL"))
 CASES = [case for case in targets.cases() + sweep.cases() * FULL if FULL or not case.full_only]
@@ -41,7 +42,7 @@ def test_time(benchmark, index, contender):
     if not case.slow or contender == OURS or contender.startswith("our"):
         start = time.perf_counter()
         call()
-        budget = 0.1 if case.group == sweep.GROUP else 0.5
+        budget = 0.1 if case.group == GROUP else 0.5
         rounds = int(np.clip(budget / (time.perf_counter() - start), 2, 300))
     result = benchmark.pedantic(call, rounds=rounds)
     error = None

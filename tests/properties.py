@@ -6,6 +6,11 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import fastclust as fc
+from fastclust._distances.space import space_of
+from fastclust._geometry.silhouette.plan import Request
+from fastclust._geometry.silhouette.strategies import STRATEGIES
+from fastclust._inputs.encoding import as_labeling
+from fastclust._inputs.matrix import as_rows
 from tests import cases, oracles
 
 LABEL_FUNCTIONS = {
@@ -204,6 +209,62 @@ def graph_scores(seed):
         assert_allclose([found[name][0] for name in expected], list(expected.values()), 0, 1e-12)
 
 
+def _by_strategy(name, X, labels, **options):
+    """Inputs that an oracle can take are too small for the planner to pick it."""
+    labeling = as_labeling(labels)
+    space = space_of(as_rows(X), "euclidean", {}, labeling)
+    plan = STRATEGIES[name](space, [labeling], Request("euclidean", by_row=True, **options))
+    widths = plan and plan.run()[0]
+    return fc.silhouette_samples(X, labels) if widths is None else widths.by_row()[0]
+
+
+def tree_silhouette(seed):
+    random = np.random.default_rng(seed)
+    shape = random.choice(cases.FLAT_SHAPES + cases.SHAPES)
+    size = int(random.integers(100, 2000)), int(random.integers(2, 4)), int(random.integers(2, 9))
+    X, labels = cases.flat_clustering(shape, *size, seed, [np.float64, np.float32][seed % 2])
+    expected = oracles.silhouette(oracles.distances(X), labels)[0]
+    assert_allclose(_by_strategy("tree", X, labels), expected, 0, tolerance(X))
+
+
+def rows_within_a_tolerance(seed):
+    """The exact widths, which other properties check, are the oracle."""
+    random = np.random.default_rng(seed)
+    size = 6000, int(random.integers(2, 20)), int(random.integers(2, 6))
+    X, labels = cases.clustering(random.choice(cases.SHAPES), *size, seed)
+    found = _by_strategy("every_row", X, labels, row_tol=0.05, seed=seed)
+    assert np.mean(abs(found - fc.silhouette_samples(X, labels)) > 0.05) <= 0.01
+
+
+def gower_silhouette(seed):
+    X, labels = cases.any_clustering(seed, 150)
+    random = np.random.default_rng(seed)
+    # The first column is whole, so every two rows have a distance.
+    is_blank = (random.random(X[:, :4].shape) < 0.2 * (seed % 2)) & (
+        np.arange(X[:, :4].shape[1]) > 0
+    )
+    numbers = np.where(is_blank, None, X[:, :4].astype(float)).T.tolist()
+    categories = random.choice(["a", "b", "c"], (seed % 3, len(X))).tolist()
+    expected = oracles.silhouette(oracles.gower(numbers, categories), labels)[0]
+    rows = list(zip(*numbers, *categories, strict=True))
+    assert_allclose(fc.silhouette_samples(rows, labels, metric="gower"), expected, 0, 1e-9)
+
+
+def silhouettes_of_counts_and_places(seed):
+    X, labels = cases.any_clustering(seed, 400)
+    metric = ["canberra", "braycurtis", "haversine"][seed % 3]
+    X = abs(X.astype(float)) + (metric == "braycurtis") * 1e-3
+    if metric == "haversine":
+        X = X[:, [0, -1]] % 1.5
+    expected = oracles.silhouette(oracles.distances(X, metric), labels)[0]
+    assert_allclose(
+        fc.silhouette_samples(X, labels, metric=metric),
+        expected,
+        0,
+        1e-6 if metric == "haversine" else 1e-10,
+    )
+
+
 def bad_input(seed):
     X, labels = cases.any_clustering(seed, 2000)
     random = np.random.default_rng(seed)
@@ -235,5 +296,9 @@ ALL = (
     macro_silhouette_and_pbm,
     neighbors,
     graph_scores,
+    tree_silhouette,
+    rows_within_a_tolerance,
+    gower_silhouette,
+    silhouettes_of_counts_and_places,
     bad_input,
 )

@@ -34,6 +34,11 @@ def threads(count):
     calls = [
         *(lambda f=f: f(X, labels) for f in properties.ROW_FUNCTIONS.values()),
         lambda: fc.adjusted_mutual_info_score(labels, labels[::-1]),
+        lambda: fc.silhouette_score(X, labels, metric="gower"),
+        lambda: fc.neighbors(X).sum(),
+        lambda: fc.lisi(X[:300], labels[:300]).sum(),
+        lambda: fc.evaluate(X[:500], labels[:500], scores="c_index")["c_index"][0],
+        lambda: fc.stability(X[:200], 3, n_resamples=3, random_state=0).score,
         lambda: fc.gap_statistic(X[:100], [1, 2, 3], n_refs=3, random_state=0).gap.sum(),
     ]
     expected, sizes = [call() for call in calls], []

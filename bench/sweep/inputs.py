@@ -24,7 +24,12 @@ def table(n, d, k, form=""):
         X = X[random.integers(n // 20, size=n)]
     if form == "sparse":
         X = sparse.csr_array(X * (random.random(X.shape) < max(0.01, 2 / d)))
-    converters = {"Fortran": np.asfortranarray, "dataframe": pd.DataFrame, "float32": np.float32}
+    converters = {
+        "Fortran": np.asfortranarray,
+        "dataframe": pd.DataFrame,
+        "float32": np.float32,
+        "radians": lambda X: X / 10,
+    }
     return converters.get(form, lambda X: X)(X), data.as_text(labels) if form == "text" else labels
 
 

@@ -68,7 +68,7 @@ def silhouettes():
         yield of_table("silhouette in the plane", calls, *shape, slow=shape[0] > 1000)
     for shape in shapes_of([1000, 5000], [2]):
         calls = both("silhouette_score", metric="haversine")
-        yield of_table("haversine silhouette", calls, *shape, slow=shape[0] > 1000)
+        yield of_table("haversine silhouette", calls, *shape, "radians", slow=shape[0] > 1000)
     for shape in shapes_of([1000, 5000], [3, 300]):
         calls = {
             OURS: lambda X, labels: fc.silhouette_score(X.round(1), labels, metric="gower"),

@@ -1,5 +1,6 @@
 """The contingency table, and the sums over it that scores share."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -23,15 +24,18 @@ class Contingency:
         row_sums: Array,
         column_sums: Array,
         n: Any,
+        summary: Sequence[int] = (),
     ) -> None:
+        """Counting may give a summary: the rows and columns in use, and the sums of squares."""
         self.starts = starts
         self.columns = columns
         self.counts = counts
         self.row_sums = row_sums
         self.column_sums = column_sums
         self.n = n
-        self.n_rows = int(np.count_nonzero(row_sums))
-        self.n_columns = int(np.count_nonzero(column_sums))
+        self.n_rows = summary[0] if summary else int(np.count_nonzero(row_sums))
+        self.n_columns = summary[1] if summary else int(np.count_nonzero(column_sums))
+        self._squares = summary[2:]
         self._information: tuple[float, float, float] | None = None
 
     @classmethod
@@ -70,55 +74,45 @@ class Contingency:
     def information(self) -> tuple[float, float, float]:
         """The mutual information, the entropy of the rows and that of the columns."""
         if self._information is None:
-            self._information = self._measure_information() if self.n else (0.0, 0.0, 0.0)
-        return self._information
-
-    def _measure_information(self) -> tuple[float, float, float]:
-        n = float(self.n)
-        information = kernels.information
-        of_rows = information.entropy(self.row_sums, n)
-        of_columns = information.entropy(self.column_sums, n)
-        if len(self.counts) == self.n_columns:  # each column lies within one row
-            shared = of_rows
-            of_columns = of_rows if self.is_matching else of_columns
-        elif len(self.counts) == self.n_rows:
-            shared = of_columns
-        else:
+            cells = (self.starts, self.columns, self.counts, self.row_sums, self.column_sums)
             scratch = np.empty(len(self.column_sums))
-            shared = information.mutual_information(
-                self.starts, self.columns, self.counts, self.row_sums, self.column_sums, n, scratch
-            )
-        return max(0.0, min(shared, of_rows, of_columns)), of_rows, of_columns
+            measure = kernels.information.information
+            self._information = measure(*cells, float(self.n), scratch) if self.n else (0.0,) * 3
+        return self._information
 
     @once
     def expected_information(self) -> float:
         """The mean mutual information over all tables with these sums."""
         if min(self.n_rows, self.n_columns) <= 1:
             return 0.0
-        sizes, repeats = _distinct_sizes(self.row_sums)
-        columns = _distinct_sizes(self.column_sums)
-
-        def part(span: slice) -> float:
-            expected = kernels.information.expected_information
-            return expected(sizes[span], repeats[span], *columns, float(self.n))
-
+        expected = kernels.information.expected_information
         terms = 20 + 20 * (self.n / self.n_rows / self.n_columns) ** 0.5
-        parts = spans_by_cost(len(sizes), costs.HYPERGEOMETRIC_TERM * terms * len(columns[0]))
-        return max(0.0, sum(ordered_map(part, parts, len(parts))))
+        sizes, repeats = _distinct_sizes(self.row_sums)
+        columns = (*_distinct_sizes(self.column_sums), float(self.n))
+        row_seconds = costs.HYPERGEOMETRIC_TERM * terms * len(columns[0])
+        if row_seconds * len(sizes) < costs.SHORTEST_TASK:
+            return max(0.0, expected(sizes, repeats, *columns))
+        parts = spans_by_cost(len(sizes), row_seconds)
+        sums = ordered_map(lambda at: expected(sizes[at], repeats[at], *columns), parts, len(parts))
+        return max(0.0, sum(sums))
 
-    @once
+    @property
     def pairs(self) -> tuple[int, int, int, int]:
         """Ordered pairs of rows that are together in neither, predicted only, true only, both."""
         n = self.n
-        both, true, predicted = (
-            _sum_of_squares(sizes, n) - n
-            for sizes in (self.counts, self.row_sums, self.column_sums)
-        )
+        self._squares = cells, rows, columns = self._squares or [
+            _sum_of_squares(sizes, n) for sizes in (self.counts, self.row_sums, self.column_sums)
+        ]
+        both, true, predicted = cells - n, rows - n, columns - n
         return n * (n - 1) - true - predicted + both, predicted - both, true - both, both
 
 
 def _distinct_sizes(sums: Array) -> tuple[Array, Array]:
-    return np.unique(sums[sums > 0], return_counts=True)
+    """The sizes other than 0, and how often each occurs."""
+    sizes, repeats = sums.copy(), np.empty(len(sums), np.int64)
+    sizes.sort()
+    count = kernels.information.merge_runs(sizes, repeats)
+    return sizes[:count], repeats[:count]
 
 
 def _sum_of_squares(sizes: Array, n: int) -> int:

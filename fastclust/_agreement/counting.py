@@ -11,7 +11,7 @@ from fastclust._agreement.contingency import Contingency
 from fastclust._execution import dask
 from fastclust._execution.threads import ordered_map, spans
 from fastclust._inputs.encoding import as_labeling, encoded, united
-from fastclust._inputs.keys import Keys, as_keys
+from fastclust._inputs.keys import Keys, as_keys, is_plain
 from fastclust._inputs.labeling import Labeling
 from fastclust._inputs.pairing import paired
 from fastclust._inputs.parameters import check_same_length
@@ -20,12 +20,15 @@ from fastclust._types import Array
 R = TypeVar("R")
 
 _SAMPLED_ROWS = 4096
+_FEW_CELLS = 2600
 _TASK_ROWS = 2**18
 _THREADED_ROWS = 50_000
 
 
 def table_of(labels_true: Any, labels_pred: Any) -> Contingency:
     """The table behind every score. Its rows and columns are in no set order."""
+    if is_plain(labels_true) and is_plain(labels_pred):
+        return count(labels_true, labels_pred)
     if dask.is_dask(labels_true) or dask.is_dask(labels_pred):
         return sorted_table(labels_true, labels_pred)
     true = as_keys(labels_true, "labels_true")
@@ -92,6 +95,8 @@ def count(a: Array, b: Array) -> Contingency:
     n = len(a)
     if n != len(b):
         check_same_length(n, len(b))
+    if 0 < n <= _SAMPLED_ROWS and (table := _count_few(a, b)):
+        return table
     # A sample nearly always finds the range, and saves a pass over the labels.
     for step in (n // _SAMPLED_ROWS | 1, 1) if n else ():
         low_a, high_a, low_b, high_b = kernels.contingency.spans(a, b, step)
@@ -107,6 +112,16 @@ def count(a: Array, b: Array) -> Contingency:
     return count_labelings(encoded(Keys(a)), encoded(Keys(b)))
 
 
+def _count_few(a: Array, b: Array) -> Contingency | None:
+    """In one call, since each costs as much as counting a thousand rows."""
+    room = np.empty((6, _FEW_CELLS), np.int64)
+    height, width, size, *summary = kernels.contingency.count_few(a, b, room)
+    if not height:
+        return None
+    cells = room[0, : height + 1], room[1, :size], room[2, :size]
+    return Contingency(*cells, room[3, :height], room[4, :width], len(a), summary)
+
+
 def _fits(shape: tuple[int, int], n: int) -> bool:
     return shape[0] * shape[1] <= 16384 + 2 * n
 
@@ -118,8 +133,8 @@ def _count_dense(
     n_cells = shape[0] * shape[1]
 
     def count_span(span: slice) -> Array | None:
-        part = np.zeros(shape, np.int32 if n < 2**31 else np.int64)
-        inside = kernels.contingency.count_dense(a[span], b[span], low_a, low_b, part)
+        part = np.zeros(n_cells, np.int32 if n < 2**31 else np.int64)
+        inside = kernels.contingency.count_dense(a[span], b[span], low_a, low_b, shape[1], part)
         return part if inside else None
 
     size = max(_TASK_ROWS, 4 * n_cells, min(n // 8, 32 * _TASK_ROWS))
@@ -135,10 +150,10 @@ def _count_dense(
     if dense is None:
         return None
     room = min(n, n_cells) + 1
-    starts = np.zeros(shape[0] + 1, np.int64)
+    starts = np.empty(shape[0] + 1, np.int64)
     columns = np.empty(room, np.int64)
     counts = np.empty(room, np.int64)
-    column_sums = np.zeros(shape[1], np.int64)
+    column_sums = np.empty(shape[1], np.int64)
     row_sums = np.empty(shape[0], np.int64)
     size = kernels.contingency.compress(dense, starts, columns, counts, row_sums, column_sums)
     return Contingency(starts, columns[:size], counts[:size], row_sums, column_sums, n)

@@ -51,6 +51,7 @@ TILE_EFFORT = {
     "canberra": 6,
     "minkowski": 20,
 }
+PLAIN_PAIR = Cost(2e-9, 2e-10)
 SEARCH_PAIR = Cost(5e-10, 2.5e-11)
 SCIKIT_LEARN_PAIR = Cost(1e-8, 2e-9)
 CALLABLE_PAIR = 1e-5

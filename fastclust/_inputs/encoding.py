@@ -9,13 +9,19 @@ import numpy as np
 from fastclust import _kernels as kernels
 from fastclust._execution import dask
 from fastclust._inputs.containers import as_series, is_array_like, to_numpy
-from fastclust._inputs.keys import Keys, as_keys, is_missing, name_order
+from fastclust._inputs.keys import Keys, as_keys, is_missing, is_plain, name_order
 from fastclust._inputs.labeling import FEW_ROWS, Labeling, code_type, recoded
 from fastclust._types import Array
+
+# Up to this many rows, the calls into NumPy cost more than the passes over the labels.
+_MOST_FOR_ONE_CALL = 2**14
+_BYTE_CODES = 126
 
 
 def as_labeling(labels: Any, name: str = "labels") -> Labeling:
     """Encode labels. A single column counts as 1D, as it does in scikit-learn."""
+    if is_plain(labels):
+        return encoded(Keys(labels))
     if isinstance(labels, Labeling):
         return labels
     if dask.is_dask(labels):
@@ -76,6 +82,10 @@ def encoded(keys: Keys) -> Labeling:
     values, names = keys
     if not len(values):
         return Labeling(np.empty(0, np.int8), np.empty(0, np.int64), np.empty(0, np.int64))
+    if names is None and len(values) <= _MOST_FOR_ONE_CALL:
+        room, codes = np.zeros((3, _BYTE_CODES), np.int64), np.empty(len(values), np.int8)
+        if n_names := kernels.labels.encode_few(values, room, codes):
+            return Labeling(codes, room[0, :n_names], room[1, :n_names])
     low = 0 if names is not None else int(values.min())
     span = len(names) if names is not None else int(values.max()) - low + 1
     if span > 4 * len(values):  # too sparse to count in an array

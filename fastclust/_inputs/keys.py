@@ -26,6 +26,14 @@ class Keys(NamedTuple):
 _READY = frozenset(np.dtype(code) for code in "bhilqBHI")
 
 
+def is_plain(labels: Any) -> bool:
+    """Whether the labels are their own keys."""
+    if type(labels) is not np.ndarray or labels.ndim != 1:
+        return False
+    flags = labels.flags
+    return flags.c_contiguous and flags.aligned and labels.dtype in _READY
+
+
 def as_keys(labels: Any, name: str = "labels") -> Keys:
     if type(labels) is np.ndarray:
         return _from_array(labels, name)

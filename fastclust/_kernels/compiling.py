@@ -84,11 +84,17 @@ class Kernel(Generic[P, R]):
 
     def __call__(self, *args: P.args, **_: P.kwargs) -> R:
         key = tuple([getattr(arg, "dtype", arg.__class__) for arg in args])
-        if key not in self._variants:
+        if (variant := self._variants.get(key)) is None:
             with _LOCK, _collector_paused():
-                if key not in self._variants:
-                    self._variants[key] = self._compile(args)
-        return self._variants[key](*args)
+                if (variant := self._variants.get(key)) is None:
+                    variant = self._variants[key] = self._compile(args)
+        return variant(*args)
+
+    @property
+    def as_helper(self) -> Callable[P, R]:
+        """The same function, for other kernels to call."""
+        make = helper if self._options["fastmath"] else strict_helper
+        return make(self._function)
 
     def _compile(self, args: tuple[object, ...]) -> Callable[..., R]:
         parameters = inspect.signature(self._function).parameters.values()

@@ -37,8 +37,8 @@ def _log_ratio(above: float, below: float) -> float:
     return math.log1p((above - below) / below) if above > below / 2 else math.log(above / below)
 
 
-@strict_kernel
-def entropy(sizes: Array, n: float) -> float:
+@strict_helper
+def _entropy(sizes: Array, n: float) -> float:
     total = error = term = 0.0
     previous = 0
     for i in range(len(sizes)):
@@ -49,8 +49,8 @@ def entropy(sizes: Array, n: float) -> float:
     return (total + error) / n
 
 
-@strict_kernel
-def mutual_information(
+@strict_helper
+def _mutual_information(
     starts: Array,
     columns: Array,
     counts: Array,
@@ -74,6 +74,52 @@ def mutual_information(
                 ratio = _log_ratio(seen, by_chance)
             total, error = _add(total, error, count * ratio)
     return (total + error) / n
+
+
+@strict_helper
+def _count_used(sizes: Array) -> int:
+    count = 0
+    for i in range(len(sizes)):
+        count += sizes[i] > 0
+    return count
+
+
+@strict_kernel
+def information(
+    starts: Array,
+    columns: Array,
+    counts: Array,
+    row_sums: Array,
+    column_sums: Array,
+    n: float,
+    column_logs: Buffer,
+) -> tuple[float, float, float]:
+    """The mutual information, the entropy of the rows and that of the columns."""
+    of_rows, of_columns = _entropy(row_sums, n), _entropy(column_sums, n)
+    rows_are_pure = len(counts) == _count_used(row_sums)
+    if len(counts) == _count_used(column_sums):  # each column lies within one row
+        shared = of_rows
+        of_columns = of_rows if rows_are_pure else of_columns
+    elif rows_are_pure:
+        shared = of_columns
+    else:
+        shared = _mutual_information(starts, columns, counts, row_sums, column_sums, n, column_logs)
+    most = of_rows if of_rows < of_columns else of_columns
+    shared = shared if shared < most else most
+    return shared if shared > 0 else 0.0, of_rows, of_columns
+
+
+@strict_kernel
+def merge_runs(sizes: Buffer, repeats: Buffer) -> int:
+    """Move each distinct positive value of sorted sizes to the front, and return their number."""
+    count = 0
+    for i in range(len(sizes)):
+        if count and sizes[i] == sizes[count - 1]:
+            repeats[count - 1] += 1
+        elif sizes[i] > 0:
+            sizes[count], repeats[count] = sizes[i], 1
+            count += 1
+    return count
 
 
 @strict_helper

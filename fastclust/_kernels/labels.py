@@ -2,10 +2,21 @@
 
 import numpy as np
 
-from fastclust._kernels.compiling import kernel
+from fastclust._kernels.compiling import helper, kernel
 from fastclust._types import Array, Buffer
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+@helper
+def span(values: Array, step: int) -> tuple[int, int]:
+    """The least and the greatest, over the last value and every `step`-th."""
+    low = high = np.int64(values[-1])
+    for i in range((len(values) + step - 1) // step):
+        value = np.int64(values[np.uint64(i * step)])
+        low = value if value < low else low
+        high = value if value > high else high
+    return low, high  # type: ignore[return-value]
 
 
 @kernel
@@ -19,6 +30,30 @@ def tally(values: Array, low: int, counts: Buffer) -> None:
 def recode(values: Array, low: int, lookup: Array, out: Buffer) -> None:
     for i in range(len(values)):
         out[i] = lookup[np.uint64(np.int64(values[i]) - low)]
+
+
+_tally, _recode = tally.as_helper, recode.as_helper
+
+
+@kernel
+def encode_few(values: Array, room: Buffer, codes: Buffer) -> int:
+    """Write codes, and their names and counts in two of three rows of zeros.
+
+    Returns how many there are, or 0 if the range of the values is longer than those rows.
+    """
+    names, counts, lookup = room[0], room[1], room[2]
+    low, high = span(values, 1)
+    if np.uint64(high - low) >= np.uint64(len(lookup)):
+        return 0
+    _tally(values, low, lookup)
+    n_names = 0
+    for offset in range(high - low + 1):
+        if lookup[offset]:
+            names[n_names], counts[n_names] = low + offset, lookup[offset]
+            lookup[offset] = n_names
+            n_names += 1
+    _recode(values, low, lookup, codes)
+    return n_names
 
 
 def factorize(words: Array) -> tuple[Array, Array]:

@@ -60,3 +60,50 @@ def widths(
                 out[i] = (b - a) / larger
         totals[code] += out[i] * weight_at(weights, i)
     return least
+
+
+_keep_nearest, _widths = keep_nearest.as_helper, widths.as_helper
+
+
+@strict_kernel
+def of_few_rows(
+    X: Array,
+    scale: float,
+    codes: Array,
+    counts: Array,
+    scratch: Buffer,
+    out: Buffer,
+    neighbors: Buffer,
+    totals: Buffer,
+) -> float:
+    """Euclidean `widths`. `scratch` has a row for each column and cluster, and four more."""
+    n_rows, n_columns = X.shape
+    columns, sums = scratch[4 : 4 + n_columns], scratch[4 + n_columns :]
+    squares, own, nearest, sizes = scratch[0], scratch[1], scratch[2], scratch[3]
+    for i in range(n_rows):
+        own[i], nearest[i], neighbors[i] = 0.0, np.inf, 0
+        for j in range(n_columns):
+            columns[j, i] = np.float64(X[i, j]) * scale
+    for cluster in range(len(counts)):
+        sizes[cluster] = counts[cluster]
+        for i in range(n_rows):
+            sums[cluster, i] = 0.0
+
+    for member in range(n_rows):
+        if codes[member] < 0:
+            continue
+        for i in range(n_rows):
+            squares[i] = 0.0
+        for j in range(n_columns):
+            value = columns[j, member]
+            for i in range(n_rows):
+                squares[i] += (columns[j, i] - value) * (columns[j, i] - value)
+        of_cluster = sums[codes[member]]
+        for i in range(n_rows):
+            of_cluster[i] += np.sqrt(squares[i])
+
+    _keep_nearest(sums, 0, sizes, codes, own, nearest, neighbors)
+    for i in range(n_rows):
+        neighbors[i] = neighbors[i] if codes[i] >= 0 else -1
+    unweighted = own[:0]
+    return _widths(own, nearest, codes, sizes, unweighted, unweighted, out, totals)

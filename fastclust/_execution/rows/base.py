@@ -91,7 +91,8 @@ def is_long_integer(dtype: Any) -> bool:
 
 
 def _as_dtype(dtype: Any, block: Any) -> Array:
-    return np.require(block, dtype, ["C", "A", "E"])
+    array = np.asarray(block, dtype, "C")
+    return array if array.flags.aligned else array.copy()
 
 
 class Rows(ABC):

@@ -84,8 +84,10 @@ def measure_unscaled(rows: Rows, labelings: Sequence[Labeling]) -> list[DenseMom
 
 
 def _is_in_range(sums: _Sums) -> bool:
-    squares = sums.scatter.sum() + np.einsum("ij,ij", sums.anchors, sums.anchors)
-    return bool(squares < 1e200 and sums.scatter[:-1].sum() > 1e-100)
+    kept = float(sums.scatter[:-1].sum())
+    return (
+        kept > 1e-100 and kept + sums.scatter.item(-1) < 1e200 and abs(sums.anchors).max() < 1e100
+    )
 
 
 def _sum_rows(rows: Rows, labelings: Sequence[Labeling], scale: float) -> list[_Sums]:
@@ -127,7 +129,7 @@ def _as_moments(
 ) -> list[DenseMoments]:
     """The last slot of the sums holds the rows that are left out."""
     return [
-        DenseMoments(rows, labeling, scale, anchors[:-1], offsets[:-1], scatter[:-1].clip(0))
+        DenseMoments(rows, labeling, scale, anchors[:-1], offsets[:-1], np.maximum(scatter[:-1], 0))
         for labeling, (_, anchors, offsets, scatter) in zip(labelings, all_sums, strict=True)
     ]
 

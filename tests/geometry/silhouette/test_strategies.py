@@ -43,7 +43,14 @@ def assert_right(strategy, X, all_labels, metric="euclidean"):
 
 
 def test_every_exact_strategy_is_tested():
-    assert set(STRATEGIES) == {*METRICS_OF, "tree", "estimate", "plain_sample", "every_row"}
+    assert set(STRATEGIES) == {
+        *METRICS_OF,
+        "few_rows",
+        "tree",
+        "estimate",
+        "plain_sample",
+        "every_row",
+    }
 
 
 @pytest.mark.parametrize("shape", ["blobs", "giant", "heavy_tails"])
@@ -95,3 +102,11 @@ def test_one_sweep_serves_many_labelings_in_bands(monkeypatch, band_bytes):
     X = cases.clustering("blobs", 1500, 30, 2)[0]
     labelings = [np.digitize(X[:, 0] % 1, np.linspace(0.1, 0.9, k)) - 1 for k in range(2, 9)]
     assert_right("shared", X, labelings)
+
+
+@pytest.mark.parametrize(("d", "dtype"), [(1, np.float64), (4, np.float64), (4, np.float32)])
+@pytest.mark.parametrize("shape", cases.SHAPES)
+def test_few_rows(shape, d, dtype):
+    X, labels = cases.clustering(shape, 90, d, 5, dtype=dtype)
+    labels[::19] = -1
+    assert_right("few_rows", X, [labels])

@@ -6,6 +6,7 @@ from fastclust._geometry.silhouette.strategies import (
     columns,
     estimate,
     every_row,
+    few_rows,
     plain_sample,
     precomputed,
     pruned,
@@ -16,6 +17,7 @@ from fastclust._geometry.silhouette.strategies import (
 
 # They are asked in this order, so those that must read X to make a plan come last.
 STRATEGIES: dict[str, Strategy] = {
+    "few_rows": few_rows.plan,
     "precomputed": precomputed.plan,
     "closed_form": closed_form.plan,
     "sweep": sweep.plan,

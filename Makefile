@@ -13,7 +13,7 @@ $(READY): pyproject.toml
 demo: $(READY)
 	mkdir -p build
 	$(BIN)/python -c "from sklearn.datasets import load_wine; load_wine(as_frame=True).frame.to_csv('build/wine.csv')"
-	$(BIN)/fastclust select-k build/wine.csv --exclude target --report build/wine.html
+	$(BIN)/fastclust select-k build/wine.csv --report build/wine.html
 
 test: $(READY)
 	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile

@@ -1,11 +1,12 @@
 """Run the benchmarks and write the report. With --full, the Markdown is docs/benchmarks.md."""
 
+import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
-from bench import report, scale, system
+from bench import fields, report, scale, system
 
 
 def main(full):
@@ -18,13 +19,12 @@ def main(full):
     subprocess.run(
         [sys.executable, "-m", "pytest", root / "bench", *options], env=environment, check=True
     )
-    tables = {
-        "Start-up": system.start_up(),
-        "Ctrl-C": system.interruption(),
-        "Share of the machine's limits": system.limits(),
-    }
+    tables = {"Start-up and Ctrl-C": system.start_up() + system.interruption()}
     if full:
+        tables["Beside faiss, scib-metrics and R"] = fields.times()
         tables["At scale"] = list(scale.records())
+    tables["Share of the machine's limits"] = system.limits()
+    (folder / "tables.json").write_text(json.dumps(tables))
     markdown = root / "docs" / "benchmarks.md" if full else folder / "report.md"
     command = "make bench-full" if full else "make bench"
     report.write(results, tables, system.machine(), command, folder / "report.html", markdown)

@@ -7,6 +7,7 @@ It needs the `peers` group, and `Rscript` with fpc and clusterCrit. RSCRIPTS may
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,14 +16,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.neighbors import kneighbors_graph
 
 import fastclust as fc
 from bench import data
+from bench.goals import at_least
 from bench.peers import faiss_search, scib_neighbors
 from bench.report import markdown_table
 from bench.system import best_seconds
 
+RSCRIPTS = os.environ.get("RSCRIPTS", "Rscript").split(os.pathsep)
 R_NAMES = {
     "c_index": "C_index",
     "mcclain_rao": "McClain_Rao",
@@ -44,7 +46,7 @@ def in_r(package, X, labels, expression):
             y <- as.integer(X[, 1]); X <- X[, -1]
             seconds <- system.time(found <- unlist({expression}))[["elapsed"]]
             cat(sprintf("%.17g", c(found, seconds)))"""
-        for program in os.environ.get("RSCRIPTS", "Rscript").split(os.pathsep):
+        for program in RSCRIPTS:
             run = subprocess.run([program, "-e", code], cwd=folder, capture_output=True, text=True)
             if not run.returncode:
                 *found, seconds = map(float, run.stdout.split())
@@ -56,13 +58,9 @@ def timed(name, ours, peer, theirs, goal):
     ours()
     seconds = best_seconds(ours)
     theirs = best_seconds(theirs, 2) if callable(theirs) else theirs
-    return {
-        "call": name,
-        "seconds": seconds,
-        "peer": peer,
-        "faster by": theirs / seconds,
-        "goal": goal,
-    }
+    return at_least(
+        f"{name}, in {seconds:.2g} s, against {peer}", theirs / seconds, goal, "{:.3g}x"
+    )
 
 
 def neighbor_times():
@@ -71,12 +69,6 @@ def neighbor_times():
         name = f"15 neighbours, {n:,} x {d} float32"
         yield timed(
             name, partial(fc.neighbors, X), "faiss, exact", partial(faiss_search, X, 15), goal
-        )
-    for n, d in [(1000, 2), (1000, 10), (1000, 500), (5000, 3), (20_000, 6), (100_000, 2)]:
-        X = data.mixture(n, d, 10)
-        theirs = partial(kneighbors_graph, X, 15, mode="distance")
-        yield timed(
-            f"15 neighbours, {n:,} x {d}", partial(fc.neighbors, X), "scikit-learn", theirs, 1
         )
 
 
@@ -195,7 +187,8 @@ def values(path):
 
 
 def times():
-    return [*neighbor_times(), *single_cell_times(), *statistics_times()]
+    beside_r = statistics_times() if shutil.which(RSCRIPTS[0]) else []
+    return [*neighbor_times(), *single_cell_times(), *beside_r]
 
 
 def differences(paths):

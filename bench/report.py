@@ -2,21 +2,26 @@
 
 import functools
 import json
+import re
 import statistics
 from collections import defaultdict
 
 from bench.case import OURS
+from bench.goals import MISSED
 from bench.sweep import LIMITS
 from bench.sweep.inputs import GROUP as SWEEP
 from fastclust._cli.output import for_reading
-from fastclust._cli.report.page import png, write_page
+from fastclust._cli.report.page import Section, png, write_page
 
 METHOD = [
     "A ratio is the peer's time over ours, from one run on the same input. Both sides may use "
     "every core, and the whole public call is timed, with its validation.",
     "Times are the best of several warm calls. A peer that takes seconds is run once.",
-    "A peer marked * did part of the job and its time was scaled up: 20,000 of the 200,000 rows "
-    "(times 100), or 5 of the 190 pairs of labelings.",
+    "A peer marked * did part of the job, and its time was scaled up: 20,000 of the rows, or "
+    "200,000 for our exact widths, by the square; or 5 of the 190 pairs of labelings.",
+    "The sweep takes each call through shapes and forms that no goal was set for, from 50 to "
+    "10,000,000 rows. Its goal is 2x the fastest peer from 1,000 rows up. Where no library has a "
+    "call, the peer is the few lines that users write, in bench/peers.py.",
     "The error is the largest difference from any peer's values, relative where they exceed 1. It "
     "includes the peer's own rounding. Peak memory is what our call allocates, by tracemalloc.",
     "blobs is scikit-learn's make_blobs. overlapping is a Gaussian mixture of uneven clusters, "
@@ -24,7 +29,20 @@ METHOD = [
     "labels. Label pairs agree on 70% of rows.",
     "The limits are NumPy's 3,000 x 3,000 matrix product, and its max over 512 MB on every core.",
 ]
-_WORST_SHOWN = 15
+# The cases that open the page, by the start of their names.
+HEADLINES = {
+    "overlapping, 1,000,000 x 2 float64, k=10": "Silhouette, 1,000,000 x 2, 10 clusters",
+    "overlapping, 20,000 x 50 float32": "Silhouette, 20,000 x 50 float32, 30 overlapping clusters",
+    "random labels, 20,000 x 768 float64": "Silhouette, 20,000 x 768, random labels",
+    "cosine: overlapping": "Cosine silhouette, 20,000 x 50",
+    "gower: 20,000 x 10, 0%": "Gower silhouette, 20,000 x 10",
+    "silhouettes of 20 k-means labelings, 20,000": "Silhouettes of 20 labelings, 20,000 x 50",
+    "normalized_mutual_info_score: 1,000,000 rows, 10 labels": "NMI, 1,000,000 rows, 10 labels",
+    "adjusted_mutual_info_score: 100,000 rows, 1,000": "AMI, 100,000 rows, 1,000 labels",
+    "blobs, 20,000 x 50 float64, k=10": "`select_k`, 20,000 x 50",
+    "fastclust score: 1,000,000": "`fastclust score`, 1,000,000 x 8 CSV, no silhouette",
+}
+_FEW_ROWS = re.compile(r": (50|100) ")
 
 
 def load(path):
@@ -51,7 +69,7 @@ def _record(case, runs):
     ratios = _ratios(runs)
     errors = [run["error"] for run in runs.values() if run["error"] is not None]
     goals = [
-        f"{_times(target)}{' MISSED' * (ratios[name] < target)}"
+        _times(target) + f" {MISSED}" * (ratios[name] < target)
         for name in ratios
         if (target := runs[name]["target"])
     ]
@@ -67,32 +85,65 @@ def _record(case, runs):
     }
 
 
-def _sweep_tables(cases):
-    least = {case: min(_ratios(runs).values()) for case, runs in cases.items() if len(runs) > 1}
-    ranked, by_call = sorted(least, key=least.get), defaultdict(list)
-    for case in ranked:
-        by_call[case.partition(":")[0]].append(least[case])
-    worst = ranked[: max(_WORST_SHOWN, sum(ratio < 2 for ratio in least.values()))]
-
-    def limit(case):
-        found = (why for pattern, why in LIMITS.items() if pattern.search(case))
-        return next(found, "not explained") if least[case] < 2 else ""
-
-    return {
-        f"The worst of the {len(least)} cases in the sweep": [
-            _record(case, cases[case]) | {"limit": limit(case)} for case in worst
-        ],
-        "The sweep by call, against the fastest peer": [
-            {
-                "call": call,
-                "cases": len(ratios),
-                "worst": _times(ratios[0]),
-                "median": _times(statistics.median(ratios)),
-                "best": _times(ratios[-1]),
+def _headlines(groups):
+    cases = {case: runs for group in groups.values() for case, runs in reversed(group.items())}
+    for start, title in HEADLINES.items():
+        named = sorted((case for case in cases if case.startswith(start)), key=len)
+        for runs in (cases[case] for case in named[:1]):
+            peer = next(name for name in runs if not name.startswith((OURS, "our")))
+            yield {
+                "call": title,
+                "ms": runs[OURS]["seconds"] * 1e3,
+                "peer": peer + "*" * (runs[peer]["scale"] > 1),
+                "faster by": _times(_ratios(runs)[peer]),
             }
-            for call, ratios in by_call.items()
-        ],
-    }
+
+
+def _least_ratios(sweep):
+    """By case from 1,000 rows up, the worst first."""
+    large = {case: runs for case, runs in sweep.items() if not _FEW_ROWS.search(case)}
+    least = {case: min(_ratios(runs).values()) for case, runs in large.items() if len(runs) > 1}
+    return dict(sorted(least.items(), key=lambda pair: pair[1]))
+
+
+def _under_twice(sweep):
+    """The cases that miss 2x, gathered by what holds them there."""
+    by_limit = defaultdict(list)
+    for case, ratio in _least_ratios(sweep).items():
+        if ratio < 2:
+            found = (why for pattern, why in LIMITS.items() if re.search(pattern, case))
+            by_limit[next(found, "Not explained")].append(f"{case} ({_times(ratio)})")
+    return [{"limit": why, "cases": "; ".join(cases)} for why, cases in by_limit.items()]
+
+
+def _by_call(sweep):
+    by_call = defaultdict(list)
+    for case, ratio in _least_ratios(sweep).items():
+        by_call[case.partition(":")[0]].append(ratio)
+    return [
+        {
+            "call": call,
+            "cases": len(ratios),
+            "worst": _times(ratios[0]) + f" {MISSED}" * (ratios[0] < 2),
+            "median": _times(statistics.median(ratios)),
+            "best": _times(ratios[-1]),
+        }
+        for call, ratios in by_call.items()
+    ]
+
+
+def _missed(tables):
+    return [
+        {
+            "table": name,
+            "case": row.get("case") or row["check"],
+            "measured": row.get("ratio to") or row["measured"],
+            "goal": row["goal"],
+        }
+        for name, rows in tables.items()
+        for row in rows
+        if MISSED in row.get("goal", "")
+    ]
 
 
 def _draw_scaling(axis, cases, ax):
@@ -113,27 +164,43 @@ def markdown_table(records):
 
 
 def write(results, other_tables, machine, command, html_path, markdown_path):
-    tables, plots = {}, {}
-    for group, cases in load(results).items():
-        if group.startswith("against"):
-            plots[group] = functools.partial(_draw_scaling, group.split()[1], cases)
-        elif group == SWEEP:
-            tables |= _sweep_tables(cases)
-        else:
-            tables[group] = [_record(case, runs) for case, runs in cases.items()]
+    groups = load(results)
+    opening = {"Headlines": list(_headlines(groups))}
+    sweep = groups.pop(SWEEP, {})
+    plots = {
+        f"Time {group}": functools.partial(_draw_scaling, group.split()[1], groups.pop(group))
+        for group in list(groups)
+        if group.startswith("against")
+    }
+    tables = {group: [_record(*case) for case in cases.items()] for group, cases in groups.items()}
     tables |= other_tables
+    # A missed row stands once, at the top.
+    opening["Missed goals"] = _missed(tables)
+    met = {n: [r for r in rows if MISSED not in r.get("goal", "")] for n, rows in tables.items()}
+    if sweep:
+        n_cases = len(_least_ratios(sweep))
+        opening[f"Under 2x the fastest peer, of {n_cases} swept cases"] = _under_twice(sweep)
+        met["The sweep by call"] = _by_call(sweep)
+    opening, met = ({name: rows for name, rows in part.items() if rows} for part in (opening, met))
+
     lead = f"Written by `{command}`. {machine[0]}"
     fixed = "Euclidean silhouette of overlapping float32 data; otherwise n = 4,000, d = 16, k = 10."
-    captioned = {f"Time {group}": draw for group, draw in plots.items()}
     notes = [*METHOD, f"The plots show the {fixed}", f"Versions: {machine[1]}"]
-    write_page(html_path, "Benchmarks", lead.replace("`", ""), tables, captioned, notes, "Method")
+    sections = [Section(name, table=rows) for name, rows in (opening | met).items()]
+    sections += [Section("Scaling", plots=plots), Section("Method", points=notes)]
+    write_page(html_path, "Benchmarks", [lead.replace("`", "")], sections)
 
     parts = ["# Benchmarks", lead]
-    parts += [f"## {name}\n\n{markdown_table(records)}" for name, records in tables.items()]
+    parts += [f"## {name}\n\n{markdown_table(rows)}" for name, rows in opening.items()]
+    parts.append("## The other measurements")
+    parts += [
+        f"<details><summary>{name}</summary>\n\n{markdown_table(rows)}\n\n</details>"
+        for name, rows in met.items()
+    ]
     parts.append("## Scaling")
-    for group, draw in plots.items():
-        image = markdown_path.with_name(f"time-{group.replace(' ', '-')}.png")
+    for caption, draw in plots.items():
+        image = markdown_path.with_name(f"{caption.lower().replace(' ', '-')}.png")
         image.write_bytes(png(draw))
-        parts.append(f"![Time {group}]({image.name})")
+        parts.append(f"![{caption}]({image.name})")
     parts.append("## Method\n\n" + "\n".join(f"- {note}" for note in notes))
     markdown_path.write_text("\n\n".join(parts) + "\n")

@@ -1,4 +1,4 @@
-"""Large and statistical checks. Each yields what was measured, and the goal for it."""
+"""Large and statistical checks. Each yields measurements, held against their goals."""
 
 import json
 import subprocess
@@ -9,6 +9,7 @@ import tracemalloc
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import psutil
 import pyarrow as pa
 from distributed import Client, LocalCluster
@@ -17,6 +18,7 @@ from sklearn.cluster import KMeans
 
 import fastclust as fc
 from bench import data
+from bench.goals import at_least, at_most
 from bench.system import best_seconds
 
 
@@ -33,11 +35,8 @@ def _traced(call):
 def a_million_rows(_):
     X, labels = data.overlapping(10**6, 50, 30, np.float32)
     seconds, peak = _traced(lambda: fc.silhouette_score(X, labels))
-    yield (
-        "exact silhouette, 1,000,000 x 50 float32, k=30",
-        f"{seconds:.0f} s, {peak / X.nbytes:.2f} x the size of X allocated",
-        "at most 2 x",
-    )
+    name = f"exact silhouette, 1,000,000 x 50 float32, k=30, in {seconds:.0f} s"
+    yield at_most(f"{name}: memory", peak / X.nbytes, 2, "{:.2g} times X")
 
 
 def linear_growth(_):
@@ -45,14 +44,11 @@ def linear_growth(_):
         X, labels = data.overlapping(n, 2, 10)
         return best_seconds(lambda: fc.silhouette_score(X, labels), 2)
 
-    yield (
-        "exact silhouette in the plane: 10,000,000 rows against 1,000,000",
-        f"{seconds(10**7) / seconds(10**6):.1f} x the time",
-        "at most 15 x",
-    )
+    name = "exact silhouette in the plane: time for 10,000,000 rows over that for 1,000,000"
+    yield at_most(name, seconds(10**7) / seconds(10**6), 15, "{:.3g}x")
     table, labels = data.mixed_table(10**6)
     seconds = best_seconds(lambda: fc.silhouette_score(table, labels, metric="gower"), 2)
-    yield "exact Gower silhouette, 1,000,000 x 10", f"{seconds:.1f} s", "under 10 s"
+    yield at_most("exact Gower silhouette, 1,000,000 x 10", seconds, 10, "{:.2g} s")
 
 
 def larger_than_memory(folder):
@@ -64,11 +60,8 @@ def larger_than_memory(folder):
         "Euclidean, tol=0.001": {"tol": 1e-3},
     }.items():
         seconds, peak = _traced(lambda o=options: fc.evaluate(X, labels, random_state=0, **o))
-        yield (
-            f"4 GB memory map: dispersion scores and {name}",
-            f"{seconds:.0f} s, {peak / 1e9:.2f} GB allocated",
-            "under 1 GB",
-        )
+        check = f"4 GB memory map, dispersion scores and {name}, in {seconds:.0f} s: memory"
+        yield at_most(check, peak / 1e9, 1, "{:.2g} GB")
 
 
 def intervals(_):
@@ -84,11 +77,8 @@ def intervals(_):
         exact = fc.silhouette_score(X, labels)
         results = [fc.silhouette(X, labels, tol=tol, random_state=seed) for seed in range(200)]
         held = [r.interval[0] <= exact <= r.interval[1] for r in results if not r.exact]
-        yield (
-            f"95% intervals, {name} data, tol={tol}",
-            f"{sum(held)} of {len(held)} hold the exact score",
-            "at least 92%",
-        )
+        check = f"95% intervals that hold, of {len(held)}: {name} data, tol={tol}"
+        yield at_least(check, np.mean(held), 0.92, "{:.1%}")
 
 
 def cluster(_):
@@ -103,11 +93,31 @@ def cluster(_):
             [da.from_delayed(part, like.shape, like.dtype) for part, like in parts]
         )
         remote = best_seconds(lambda: fc.silhouette(lazy, labels), 2)
-    yield (
-        "exact silhouette, 200,000 x 50: two Dask workers against two threads",
-        f"{remote / local:.2f} x the time",
-        "at most 1.4 x",
-    )
+    name = "exact silhouette, 200,000 x 50: time of two Dask workers over two threads"
+    yield at_most(name, remote / local, 1.4, "{:.3g}x")
+
+
+def _scored(path, options):
+    """The seconds, peak resident bytes and result of `fastclust score`."""
+    command = [sys.executable, "-m", "fastclust", "score", path, *options.split(), "--format=json"]
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        peak = max(peak, process.memory_info().rss)
+        time.sleep(0.002)
+    return time.perf_counter() - start, peak, json.load(process.stdout)[0]
+
+
+def csv_file(folder):
+    X, labels = data.blobs(10**6, 8, 10)
+    frame = pd.DataFrame(X).add_prefix("x").assign(group=data.as_text(labels))
+    peaks = []
+    for n_rows in (1000, 1000, 10**6):  # the first may compile
+        frame[:n_rows].to_csv(folder / "rows.csv", index=False)
+        options = "--labels group --scores calinski_harabasz,davies_bouldin"
+        peaks.append(_scored(folder / "rows.csv", options)[1])
+    name = f"`fastclust score`, 1,000,000 x 8 CSV: memory beyond a fixed {peaks[1] / 1e6:.0f} MB"
+    yield at_most(name, (peaks[2] - peaks[1]) / X.nbytes, 3, "{:.2g} times X")
 
 
 def parquet_file(folder):
@@ -121,32 +131,11 @@ def parquet_file(folder):
     one_pass = best_seconds(
         lambda: sum(map(len, parquet.ParquetFile(path, pre_buffer=False).iter_batches())), 2
     )
-    options = [
-        "--labels",
-        "cluster",
-        "--truth",
-        "truth",
-        "--metric",
-        "sqeuclidean",
-        "--format",
-        "json",
-    ]
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen(
-        [sys.executable, "-m", "fastclust", "score", path, *options], stdout=subprocess.PIPE
-    )
-    while process.poll() is None:
-        peak = max(peak, process.memory_info().rss)
-        time.sleep(0.05)
-    seconds = time.perf_counter() - start
-    assert json.load(process.stdout)[0]["n_clusters"] == 10
-    name = "`fastclust score`, 100,000,000 x 8 Parquet, sqeuclidean"
-    yield name, f"{peak / 1e9:.2f} GB resident", "under 2 GB"
-    yield (
-        f"{name}: its six passes against six plain reads",
-        f"{seconds:.0f} s, {seconds / 6 / one_pass:.2f} x the time",
-        "at most 3 x",
-    )
+    seconds, peak, found = _scored(path, "--labels cluster --truth truth --metric sqeuclidean")
+    assert found["n_clusters"] == 10
+    name = f"`fastclust score`, 100,000,000 x 8 Parquet, sqeuclidean, in {seconds:.0f} s"
+    yield at_most(f"{name}: memory", peak / 1e9, 2, "{:.2g} GB")
+    yield at_most("its time over that of six plain reads", seconds / 6 / one_pass, 3, "{:.3g}x")
 
 
 def kmeans_quality(_):
@@ -161,11 +150,8 @@ def kmeans_quality(_):
             wk / KMeans(k, n_init=10, random_state=0).fit(X).inertia_
             for k, wk in enumerate(ours, 2)
         ]
-    yield (
-        "mean Wk of the built-in k-means against scikit-learn's, 27 fits",
-        f"{np.mean(ratios) - 1:+.2%}",
-        "at most +0.5%",
-    )
+    name = "mean Wk of the built-in k-means against scikit-learn's, 27 fits"
+    yield at_most(name, np.mean(ratios) - 1, 0.005, "{:+.2%}")
 
 
 CHECKS = (
@@ -174,6 +160,7 @@ CHECKS = (
     larger_than_memory,
     intervals,
     cluster,
+    csv_file,
     parquet_file,
     kmeans_quality,
 )
@@ -182,8 +169,7 @@ CHECKS = (
 def records(checks=CHECKS):
     for check in checks:
         with tempfile.TemporaryDirectory() as folder:
-            for row in check(Path(folder)):
-                yield dict(zip(("check", "measured", "goal"), row, strict=True))
+            yield from check(Path(folder))
 
 
 if __name__ == "__main__":

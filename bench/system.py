@@ -19,8 +19,10 @@ from sklearn.datasets import load_wine
 
 import fastclust as fc
 from bench import data
+from bench.goals import at_most
 
 PACKAGES = "fastclust numba numpy scipy scikit-learn scikit-learn-intelex genieclust hdbscan dask"
+PACKAGES += " faiss-cpu scib-metrics igraph pandas pyarrow"
 SCRIPT = """
 import numpy as np
 from {} import silhouette_score
@@ -71,13 +73,7 @@ def start_up():
         ("select-k on 178 x 13, first ever", first_search, "a later run", later_search, 4),
     ]
     return [
-        {
-            "process": name,
-            "seconds": ours,
-            "beside": other,
-            "times that": ours / its,
-            "at most": goal,
-        }
+        at_most(f"{name}, in {ours:.2g} s: time over that of {other}", ours / its, goal, "{:.2g}x")
         for name, ours, other, its, goal in rows
     ]
 
@@ -96,9 +92,8 @@ def interruption():
         signal.alarm(2)
         with contextlib.suppress(KeyboardInterrupt):
             call(len(X))
-        rows.append(
-            {"call on 300,000 x 50": name, "seconds to stop": time.perf_counter() - start - 2}
-        )
+        check = f"{name} of 300,000 x 50: time to stop after Ctrl-C"
+        rows.append(at_most(check, time.perf_counter() - start - 2, 1, "{:.2g} s"))
     signal.signal(signal.SIGALRM, previous)
     return rows
 

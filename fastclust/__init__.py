@@ -53,7 +53,7 @@ from fastclust._stability.api import stability
 from fastclust._stability.result import Stability
 from fastclust._table import Table
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "ClusterTree",

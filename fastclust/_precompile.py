@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from fastclust import _kernels as kernels
+from fastclust._agreement.scores import adjusted_rand_score
 from fastclust._batch.compare import compare
 from fastclust._batch.evaluate import evaluate
 from fastclust._batch.registry import LABEL_SCORES, SCORES
@@ -52,9 +53,11 @@ def precompile() -> None:
         for metric in _METRICS:
             _run_every_strategy(X, labels, metric)
         evaluate(X, labels, labels_true=labels // 2, scores=SCORES)
+        evaluate(X[:100], labels[:100] % 4, labels_true=labels[:100] % 3)
         select_k(X[:1000], random_state=0)
         gap_statistic(X[:200], [1, 2], n_refs=2, random_state=0)
-        _compare_in_every_dtype(labels)
+        for n_rows in (100, 20_000):  # few rows have kernels of their own
+            _compare_in_every_dtype(np.resize(labels, n_rows))
 
 
 def _clustering(
@@ -83,6 +86,8 @@ def _run_every_strategy(X: Array, labels: Array, metric: str) -> None:
 def _compare_in_every_dtype(labels: Array) -> None:
     typed = [labels, labels.astype(np.int32), labels.astype(str), labels * 2**40]
     compare(typed, scores=LABEL_SCORES)
+    for each in typed:
+        adjusted_rand_score(each, each)
 
 
 @contextlib.contextmanager

@@ -1,5 +1,7 @@
 """One seeded comparison with an oracle for each family of scores. The stress run repeats them."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -7,6 +9,7 @@ from scipy import sparse
 
 import fastclust as fc
 from fastclust._distances.space import space_of
+from fastclust._geometry.pairs import c_index
 from fastclust._geometry.silhouette.plan import Request
 from fastclust._geometry.silhouette.strategies import STRATEGIES
 from fastclust._inputs.encoding import as_labeling
@@ -157,9 +160,9 @@ def pair_indices(seed):
     metric = ["euclidean", "cityblock", "sqeuclidean", "precomputed"][seed % 4]
     matrix = oracles.distances(X, "chebyshev" if metric == "precomputed" else metric)
     names = ["point_biserial", "mcclain_rao", "c_index"]
-    found = fc.evaluate(
-        matrix if metric == "precomputed" else X, labels, scores=names, metric=metric
-    )
+    given = matrix if metric == "precomputed" else X
+    with mock.patch.object(c_index, "_HELD_PAIRS", 0 if seed % 3 else c_index._HELD_PAIRS):
+        found = fc.evaluate(given, labels, scores=names, metric=metric)
     if np.ptp(matrix[np.triu_indices(len(X), 1)]) == 0:
         assert "all distances are equal" in found["reason"][0]
         return

@@ -55,10 +55,10 @@ class Contingency:
         shape = (int(rows.max(initial=0)) + 1, int(columns.max(initial=0)) + 1)
         return cls.from_matrix(csr_array((counts, (rows, columns)), shape=shape))
 
-    @property
+    @once
     def rows(self) -> Array:
         """The row of each cell."""
-        return np.repeat(np.arange(len(self.row_sums)), np.diff(self.starts))
+        return np.arange(len(self.row_sums)).repeat(self.starts[1:] - self.starts[:-1])
 
     def transposed(self) -> "Contingency":
         order = np.argsort(self.columns, kind="stable")

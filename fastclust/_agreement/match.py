@@ -128,8 +128,10 @@ def _partners(table: Contingency, is_noise: Array) -> tuple[Array, Array]:
     shared = np.zeros(len(partners), np.int64)
     is_open = ~is_noise[table.columns]
     if is_open.any():
-        cells = table.rows[is_open], table.columns[is_open], table.counts[is_open]
-        rows, columns, counts = matched_cells(Contingency.from_cells(*cells))
+        if not is_open.all():
+            cells = table.rows[is_open], table.columns[is_open], table.counts[is_open]
+            table = Contingency.from_cells(*cells)
+        rows, columns, counts = matched_cells(table)
         partners[rows] = columns
         shared[rows] = counts
     return partners, shared

@@ -16,7 +16,11 @@ def matched_cells(table: Contingency) -> Array:
     rows, columns, counts = table.rows, table.columns, table.counts
     # A cell that outweighs the rest of its row and column together is in every best matching.
     certain = 3 * counts > table.row_sums[rows] + table.column_sums[columns]
-    undecided = ~(np.isin(rows, rows[certain]) | np.isin(columns, columns[certain]))
+    open_rows, open_columns = (
+        np.ones(len(sums), np.bool_) for sums in (table.row_sums, table.column_sums)
+    )
+    open_rows[rows[certain]] = open_columns[columns[certain]] = False
+    undecided = open_rows[rows] & open_columns[columns]
     cells = np.array([rows, columns, counts])
     rest = cells[:, undecided]
     batches = _batches(rest[0], rest[1]) if undecided.any() else []
@@ -42,13 +46,15 @@ def _best(rows: Array, columns: Array, counts: Array) -> Array:
 
     row_names, rows = np.unique(rows, return_inverse=True)
     column_names, columns = np.unique(columns, return_inverse=True)
-    graph = sparse.csr_array((counts, (rows, columns)))
-    if graph.shape[0] * graph.shape[1] <= max(2**16, 16 * len(counts)):
-        left, right = optimize.linear_sum_assignment(graph.toarray(), maximize=True)
-    elif graph.shape[0] <= graph.shape[1]:
-        left, right = _sparse_matching(graph)
+    shape = len(row_names), len(column_names)
+    if shape[0] * shape[1] <= max(2**16, 16 * len(counts)):
+        dense = np.zeros(shape)
+        dense[rows, columns] = counts
+        left, right = optimize.linear_sum_assignment(dense, maximize=True)
+    elif shape[0] <= shape[1]:
+        left, right = _sparse_matching(sparse.csr_array((counts, (rows, columns))))
     else:
-        right, left = _sparse_matching(graph.T.tocsr())
+        right, left = _sparse_matching(sparse.csr_array((counts, (columns, rows))))
     partners = np.full(len(row_names), -1)
     partners[left] = right
     is_matched = partners[rows] == columns

@@ -87,7 +87,7 @@ def cluster_tree(labelings: LabelingsLike) -> ClusterTree:
     edges, parts = [], []
     for (name, upper), (next_name, lower) in itertools.pairwise(zip(named, levels, strict=True)):
         table = count_labelings(upper, lower)
-        order = np.lexsort((table.columns, table.rows))
+        order = np.argsort(table.rows * lower.n_clusters + table.columns)
         starts, ends, sizes = table.rows[order], table.columns[order], table.counts[order]
         edges.append((starts, ends, sizes))
         parts.append(

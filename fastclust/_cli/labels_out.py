@@ -13,7 +13,7 @@ from fastclust._cli.output import note, replacing
 from fastclust._readers.base import as_stream
 from fastclust._readers.data import Data
 from fastclust._readers.text.delimited import TextSource
-from fastclust._readers.text.records import NO_SEPARATOR
+from fastclust._readers.text.separator import NO_SEPARATOR
 from fastclust._types import Array
 
 

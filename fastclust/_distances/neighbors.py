@@ -11,6 +11,8 @@ from fastclust._types import Array
 
 # Up to this many columns, a k-d tree beats measuring every pair, once there are enough rows.
 _TREE_COLUMNS, _TREE_ROWS = 4, 3000
+# One column is often sorted, which is the worst order for the heaps.
+_LINE_ROWS = 400
 # Each task packs every target, which this many queries repay.
 _FEWEST_QUERIES = 4 * costs.TILE_ROWS
 
@@ -23,7 +25,7 @@ class Neighbors(NamedTuple):
 
 
 def suits_tree(n_rows: int, n_columns: int) -> bool:
-    return n_columns <= _TREE_COLUMNS and n_rows >= _TREE_ROWS
+    return n_columns <= _TREE_COLUMNS and n_rows >= (_TREE_ROWS if n_columns > 1 else _LINE_ROWS)
 
 
 def nearest(queries: Array, targets: Array, count: int) -> Neighbors:

@@ -1,7 +1,9 @@
 """Labels in any container, as integers that are equal where the labels are."""
 
+import itertools
 import math
 import sys
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
 
@@ -104,12 +106,11 @@ def _from_sequence(labels: Sequence[Any], name: str) -> Keys:
 
 
 def _from_objects(labels: Sequence[Any], name: str) -> Keys:
+    distinct: dict[Any, int] = defaultdict(itertools.count().__next__)
     try:
-        distinct = dict.fromkeys(labels)
+        codes = np.fromiter(map(distinct.__getitem__, labels), np.int32, len(labels))
     except TypeError as error:
         raise ValueError(f"{name} must be 1D and hold hashable values: {error}") from None
-    code_of = dict(zip(distinct, range(len(distinct)), strict=True))
-    codes = np.fromiter(map(code_of.__getitem__, labels), np.int32, len(labels))
     return _named(codes, np.fromiter(distinct, object, len(distinct)), name)
 
 

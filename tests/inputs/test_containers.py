@@ -244,7 +244,7 @@ def test_embedding_containers(form):
 
 def test_labels_and_weights_on_another_device():
     found = fc.silhouette(B, on_another_device(B_LABELS), sample_weight=Tensor(np.ones(9)))
-    assert found.score == fc.silhouette_score(B, B_LABELS)
+    assert found.score == fc.silhouette(B, B_LABELS, sample_weight=np.ones(9)).score
 
 
 def test_bad_embeddings():

@@ -43,7 +43,7 @@ print(".zip" in fc.__file__, fc.contingency_matrix([0, 0], [1, 1]).sum())
         with zipfile.ZipFile(tmp_path / "package.zip", "w") as archive:
             for path in (ROOT / "fastclust").rglob("*.py"):
                 source = path.read_text("utf-8")
-                source = source.replace("table[row, column] += 1", f"table[row, column] += {step}")
+                source = source.replace("+ column] += 1", f"+ column] += {step}")
                 archive.writestr(path.relative_to(ROOT).as_posix(), source)
         found = output(start(code, tmp_path, NUMBA_CACHE_DIR=tmp_path / "cache"))
         assert found == f"True {2 * step}"

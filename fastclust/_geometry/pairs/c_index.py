@@ -7,6 +7,7 @@ sum ends, by the next bits, until what that bin could change is rounding.
 import dataclasses
 import functools
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from fastclust._geometry.pairs.walk import PairBlock, map_pairs
 from fastclust._inputs.labeling import Labeling
 from fastclust._types import Array
 
+# Up to this many distances are simply held, which is quicker than clearing the bins.
+_HELD_PAIRS = 2**20
 _BINS = 2**16
 # The bits of a key below those that pick its bin, in each pass. The sign bit is always 0.
 _SHIFTS = (47, 31, 15, 0)
@@ -52,6 +55,32 @@ class _End:
 
 def c_index(points: Points, labeling: Labeling, sums: PairSums) -> float:
     check_spread(sums)
+    is_few = sums.n_within + sums.n_between <= _HELD_PAIRS
+    least, greatest = (_held_ends if is_few else _binned_ends)(points, labeling, sums)
+    return float(np.clip((sums.within - least) / (greatest - least), 0, 1))
+
+
+def _held_ends(points: Points, labeling: Labeling, sums: PairSums) -> tuple[float, float]:
+    from scipy.spatial.distance import squareform
+
+    def flattened(blocks: Iterator[PairBlock]) -> list[Array]:
+        return [
+            squareform(block.distances, checks=False)
+            if block.is_diagonal
+            else block.distances.ravel()
+            for block in blocks
+        ]
+
+    distances = np.concatenate(list(chain.from_iterable(map_pairs(flattened, points, labeling))))
+    distances *= sums.unit
+    count = sums.n_within
+    distances.partition(count)
+    least = distances[:count].sum()
+    distances.partition(-count)
+    return least, distances[-count:].sum()
+
+
+def _binned_ends(points: Points, labeling: Labeling, sums: PairSums) -> tuple[float, float]:
     least, greatest = ends = _End(1, sums.n_within), _End(-1, sums.n_within)
     for shift in _SHIFTS:
         firsts, windows = np.unique(
@@ -63,7 +92,7 @@ def c_index(points: Points, labeling: Labeling, sums: PairSums) -> float:
             end.narrow(bins[window], shift, sums.unit)
         if least.doubt + greatest.doubt <= _ACCURACY * (greatest.total - least.total):
             break
-    return float(np.clip((sums.within - least.total) / (greatest.total - least.total), 0, 1))
+    return least.total, greatest.total
 
 
 def _histograms(firsts: Array, shift: int, blocks: Iterator[PairBlock]) -> Array:

@@ -1,7 +1,7 @@
 """Tables whose cells are text, as people type and save them.
 
 delimited, workbook   the readers
-records               a text's encoding, separator and rows
+separator, records    what cuts a text's cells, and the parser
 layout                where the table starts, and whether it has a header
 cells, numbers        what the cells hold
 """

@@ -114,7 +114,7 @@ class CellSource(Source):
         values, n_wrong = self._whole(name)
         if n_wrong or np.isnan(values).all():
             yield self._cells(name, numbers.MISSING_LABELS)
-        elif np.nanmax(abs(values)) >= 2**53 or np.nanmax(values - np.floor(values)):
+        elif not _are_whole(values):
             yield self._cells(name)
         else:
             yield pa.array(values, mask=np.isnan(values)).cast("i8")
@@ -129,8 +129,12 @@ class CellSource(Source):
             is_code = pc.any(pc.match_substring_regex(cells, r"^(\+|0\d|\d{16,}$)")).as_py()
             merges = len(column.unique()) < len(numbers.without_missing(cells).unique())
             if not n_wrong and (name in features or not (is_code or merges)):
-                is_whole = not (
-                    (values != np.floor(values)) & ~np.isnan(values) | (abs(values) >= 2**53)
-                ).any()
-                table = table.set_column(j, name, column.cast("i8") if is_whole else column)
+                table = table.set_column(
+                    j, name, column.cast("i8") if _are_whole(values) else column
+                )
         yield table
+
+
+def _are_whole(values: Array) -> bool:
+    """Whether all but the blanks are integers that float64 holds exactly."""
+    return not ((abs(values) >= 2**53) | (values > np.floor(values))).any()

@@ -16,6 +16,7 @@ from fastclust._readers.text import records
 from fastclust._readers.text.cells import CellSource
 from fastclust._readers.text.layout import Row, find_layout
 from fastclust._readers.text.records import Record, records_of
+from fastclust._readers.text.separator import SEPARATORS, separator_of
 
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " "}
 # Whether a run of separators is one: the ways to try, until the rows are even.
@@ -35,7 +36,7 @@ class TextSource(CellSource):
         self.title = title
         self.original, self.encoding, self._has_quotes = as_utf8(content, reading.encoding)
         sep = _SPELLED.get(reading.sep or "", reading.sep)
-        self.sep = sep or records.separator_of("".join(_head(self.original, reading)[1]))
+        self.sep = sep or separator_of("".join(_head(self.original, reading)[1]))
         if len(self.sep.encode()) != 1 or self.sep in '"\r\n':
             raise ValueError(f"--sep must be one character, 'tab' or 'space', not {sep!r}.")
         errors = []
@@ -50,9 +51,8 @@ class TextSource(CellSource):
     def _read(self, reading: Reading) -> None:
         skipped, lines = _head(self._text, reading)
         guess = statistics.mode(line.count(self.sep) + 1 for line in lines)
-        sample = list(
-            filter(_is_filled, records_of("".join(lines).encode(), self.sep, guess, len(skipped)))
-        )
+        found = records_of("".join(lines).encode(), self.sep, guess, len(skipped))
+        sample = list(filter(_is_filled, found))
         rows = [[cell.strip() for cell in record.cells] for record in sample]
         header, first = find_layout(rows, reading) if rows else (None, 0)
         if first == len(rows):
@@ -68,7 +68,7 @@ class TextSource(CellSource):
 
         details = [
             self.encoding,
-            records.SEPARATORS.get(self.sep, repr(self.sep)) if self._width > 1 else "one column",
+            SEPARATORS.get(self.sep, repr(self.sep)) if self._width > 1 else "one column",
             "decimal commas" * (self.decimal == ","),
             f"header on line {self.header.start + 1}" if self.header else "no header",
             f"data from line {self._start + 1}" * (self._start > bool(self.header)),
@@ -86,16 +86,15 @@ class TextSource(CellSource):
             self._notes.append(row.text)
             return "skip" if _is_note(row.text, row.actual_columns) else "error"
 
+        body = as_stream(self._text, self._offset)
         try:
-            for batch in records.parse(
-                as_stream(self._text, self._offset), self.sep, self._width, on_uneven
-            ):
+            for batch in records.parse(body, self.sep, self._width, on_uneven):
                 # Arrow lets an unclosed quote swallow the rows below it.
                 if not is_checked and (self._notes or any(map(_has_line_break, batch))):
                     is_checked = bool(self.data_records())
                 yield batch
         except pa.ArrowInvalid:
-            self.data_records()
+            self.data_records()  # it names the line
             raise
 
     def data_records(self) -> list[Record]:
@@ -105,9 +104,8 @@ class TextSource(CellSource):
         for record in filter(_is_filled, records_of(text, self.sep, self._width, self._start)):
             cells, start, stop = record
             raw = b"\n".join(lines[start - self._start : stop - self._start]).decode()
-            if stop > start + 1 and (
-                stop - self._start > len(lines) or "\n" in re.sub(records.QUOTED, "", raw)
-            ):
+            runs_past_the_end = stop - self._start > len(lines)
+            if runs_past_the_end or (stop > start + 1 and "\n" in re.sub(records.QUOTED, "", raw)):
                 raise ValueError(f"line {start + 1} may have an unclosed quote.")
             if len(cells) == self._width:
                 found.append(Record([], start, stop))
@@ -145,12 +143,8 @@ def _has_line_break(cells: Any) -> bool:
 
 def _is_note(text: str, n_cells: int) -> bool:
     """A comment, or a remark such as a source. A row that lacks cells has numbers."""
-    is_remark = re.match(r'(?i)\s*"?(total|\D+:|\D*$)', text)
-    return (
-        text.lstrip().startswith("#")
-        or (n_cells <= 2 and bool(is_remark))
-        or (n_cells == 1 and text[:1].isalpha())
-    )
+    is_remark = n_cells <= 2 and bool(re.match(r'(?i)\s*"?(total|\D+:|\D*$)', text))
+    return text.lstrip().startswith("#") or is_remark or (n_cells == 1 and text[:1].isalpha())
 
 
 def _fitted(header: Row, body: list[Row]) -> Row:

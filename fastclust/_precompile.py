@@ -56,7 +56,7 @@ def precompile() -> None:
         evaluate(X[:100], labels[:100] % 4, labels_true=labels[:100] % 3)
         select_k(X[:1000], random_state=0)
         gap_statistic(X[:200], [1, 2], n_refs=2, random_state=0)
-        for n_rows in (100, 20_000):  # few rows have kernels of their own
+        for n_rows in (100, 6000, 20_000):  # few rows have kernels of their own
             _compare_in_every_dtype(np.resize(labels, n_rows))
 
 
@@ -86,8 +86,8 @@ def _run_every_strategy(X: Array, labels: Array, metric: str) -> None:
 def _compare_in_every_dtype(labels: Array) -> None:
     typed = [labels, labels.astype(np.int32), labels.astype(str), labels * 2**40]
     compare(typed, scores=LABEL_SCORES)
-    for each in typed:
-        adjusted_rand_score(each, each)
+    for first, second in itertools.product(typed, typed):
+        adjusted_rand_score(first, second)
 
 
 @contextlib.contextmanager

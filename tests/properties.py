@@ -250,7 +250,7 @@ def gower_silhouette(seed):
     categories = random.choice(["a", "b", "c"], (seed % 3, len(X))).tolist()
     expected = oracles.silhouette(oracles.gower(numbers, categories), labels)[0]
     rows = list(zip(*numbers, *categories, strict=True))
-    assert_allclose(fc.silhouette_samples(rows, labels, metric="gower"), expected, 0, 1e-9)
+    assert_allclose(fc.silhouette_samples(rows, labels, metric="gower"), expected, 0, 1e-10)
 
 
 def silhouettes_of_counts_and_places(seed):

@@ -55,6 +55,8 @@ class Space:
     zero_rows: Array | None = None
     # What the measure gives where the metric gives 1, under its default options.
     unit: float = 1.0
+    # In a mixed table: what each column's gaps are multiplied by.
+    column_factors: Array | None = None
 
     @once
     def for_jobs(self) -> "Space":
@@ -107,11 +109,10 @@ def check_defined(space: Space, metric: Any, labeling: Labeling) -> None:
             raise ValueError(f"X is constant in row {row}, so its correlation has no value.")
 
 
-def tiles(rows: Rows, scale: float, name: str, exponent: float = 1.0) -> TileMeasure:
+def tiles(rows: Rows, scale: float, name: str, *options: Any) -> TileMeasure:
     seconds = costs.TILE_PAIR(rows.shape[1]) * rows.dtype.itemsize * costs.TILE_EFFORT.get(name, 1)
     if name == "euclidean":
         return TileMeasure(scale, seconds)
-    options = [float(exponent)] if name == "minkowski" else []
     formula = kernels.formulas.FORMULAS[name](*options)
     return TileMeasure(scale, seconds, formula, _UNDEFINED.get(name, ""))
 
@@ -128,8 +129,9 @@ def _ratio_space(rows: Rows, name: str, largest: float) -> Space:
 
 
 def _gower_space(rows: Rows, labeling: Labeling) -> Space:
-    scaled, is_complete = gower.range_scaled(densified(rows), labeling.codes >= 0)
-    return Space(scaled, Kind.MIXED if is_complete else Kind.GENERAL, tiles(scaled, 1.0, "gower"))
+    scaled, factors, is_complete = gower.range_scaled(densified(rows), labeling.codes >= 0)
+    kind = Kind.MIXED if is_complete else Kind.GENERAL
+    return Space(scaled, kind, tiles(scaled, 1.0, "gower", factors), column_factors=factors)
 
 
 def _haversine_space(rows: Rows) -> Space:
@@ -146,7 +148,8 @@ def _norm_space(rows: Rows, name: str, labeling: Labeling, exponent: float = 1.0
         rows = rows.as_float64()
     scale = safe_scale(largest, rows.dtype)
     kinds = {"euclidean": Kind.EUCLIDEAN, "sqeuclidean": Kind.SQUARED, "manhattan": Kind.MANHATTAN}
-    measure = tiles(rows, scale, name, exponent)
+    options = [float(exponent)] if name == "minkowski" else []
+    measure = tiles(rows, scale, name, *options)
     unit = scale * scale if name == "sqeuclidean" else scale
     return Space(rows, kinds.get(name, Kind.GENERAL), measure, scale, unit=unit)
 

@@ -15,7 +15,14 @@ _MARKS = np.eye(CLUSTERS_PER_WALK + 1, CLUSTERS_PER_WALK)
 
 @helper
 def _walk_one_way(
-    order: Array, values: Array, codes: Array, weights: Array, first: int, step: int, out: Array
+    order: Array,
+    values: Array,
+    codes: Array,
+    weights: Array,
+    factor: float,
+    first: int,
+    step: int,
+    out: Array,
 ) -> None:
     """Add each row's distance to the rows already passed. No term is negative, so none cancels."""
     passed = total = tile.load_one_row(_MARKS, CLUSTERS_PER_WALK, 0)
@@ -30,7 +37,7 @@ def _walk_one_way(
         mark = tile.load_one_row(
             _MARKS, lane if np.uint64(lane) < CLUSTERS_PER_WALK else CLUSTERS_PER_WALK, 0
         )
-        weight = weight_at(weights, at)
+        weight = weight_at(weights, at) * factor
         passed = tile.multiply_add(mark, tile.filled(total, weight), passed)
         previous = values[at]
         position += step
@@ -38,8 +45,14 @@ def _walk_one_way(
 
 @kernel
 def walk(
-    order: Array, values: Array, codes: Array, weights: Array, first: int, out: Buffer
+    order: Array,
+    values: Array,
+    codes: Array,
+    weights: Array,
+    factor: float,
+    first: int,
+    out: Buffer,
 ) -> None:
-    """Add to out[row, c] the distances to cluster first + c. The other arrays are sorted."""
+    """Add to out[row, c] the distances to cluster first + c, times a factor. The rest is sorted."""
     for step in (1, -1):
-        _walk_one_way(order, values, codes, weights, first, step, out)
+        _walk_one_way(order, values, codes, weights, factor, first, step, out)

@@ -199,11 +199,13 @@ class Gower(NamedTuple):
     It is NaN for rows that have no column in common.
     """
 
+    factors: Array
+
     def distances(self, scratch: Any, panel: Panel) -> Any:
         total = n_shared = zero = tile.filled(scratch.strip, 0.0)
         one, beyond = tile.filled(zero, 1.0), tile.filled(zero, math.inf)
         for j in range(len(scratch.origin)):
-            gaps = _gaps(scratch, panel, j)
+            gaps = _gaps(scratch, panel, j) * tile.filled(zero, self.factors[j])
             is_shared = tile.where_below(gaps, beyond, one, zero)
             total = total + tile.smaller(gaps, is_shared)  # which takes 0 over NaN
             n_shared = n_shared + is_shared

@@ -15,7 +15,7 @@ from fastclust._readers.parquet import ParquetSource
 from fastclust._readers.text.delimited import TextSource
 from fastclust._readers.text.workbook import WorkbookSource
 
-# The first that recognizes a file reads it. Text takes anything.
+# The first that recognizes a file reads it. Text takes nearly anything.
 READERS: tuple[type[Source], ...] = (
     NpySource,
     ParquetSource,
@@ -55,5 +55,7 @@ def _source(title: str, content: Path | bytes, reading: Reading) -> Source:
     for codec, signature in _CODECS.items():
         if re.match(signature, start):
             return _source(title, pa.input_stream(as_stream(content), codec).read(), reading)
-    reader = next(reader for reader in READERS if reader.recognizes(start))
-    return reader(title, content, reading)
+    for reader in READERS:
+        if reader.recognizes(start):
+            return reader(title, content, reading)
+    raise ValueError("it is in no format that can be read. Save it as CSV or Parquet.")

@@ -39,7 +39,7 @@ def findings_of(survey: Survey, k_values: list[int] | None, seed: int) -> Findin
     is_cheap = n_rows * len(sample.points) <= _CHEAP_PAIRS
     offers_modes = n_modes > 1 and n_modes in ks and (is_connected or (is_cheap and n_modes != k))
     centres = {each: path.fits[each].centres for each in ks}
-    modes = verdict.modes if offers_modes else None
+    modes = (verdict.split or verdict.modes) if offers_modes else None
     labelings, mode_labels = all_labels(rows, sample, centres, path.cells, modes)
     if mode_labels is not None:
         labelings[n_modes] = mode_labels

@@ -46,6 +46,8 @@ def on_search(verdict: Verdict, k: int, ks: Sequence[int]) -> list[str]:
         return [f"The range is too short: a search of larger k finds {verdict.k} clusters."]
     if verdict.k not in (1, k):
         return [f"With no options, the search finds {verdict.k} clusters."]
+    if verdict.split and verdict.k == k:
+        return ["One column alone sets them apart, and the others blur them."]
     if verdict.plateau:
         low, high = verdict.plateau
         return [f"The top is a plateau: k from {low} to {high} score almost alike."]

@@ -18,7 +18,7 @@ from fastclust._selection.gap import gap_of
 from fastclust._selection.observations import Observations
 from fastclust._selection.result import Findings, runners_up
 from fastclust._selection.search.survey import Options, Survey
-from fastclust._selection.search.verdict import best_k, k_grid
+from fastclust._selection.search.verdict import best_k, k_grid, labels_of
 from fastclust._types import Array
 
 METHODS = ("gap", "elbow", "silhouette", "calinski_harabasz", "davies_bouldin", "bic")
@@ -128,8 +128,7 @@ def _matching_k(survey: Survey, labelings: Mapping[int, Array]) -> int | None:
     verdict = survey.verdict
     if verdict.k == 1:
         return 1 if 1 in labelings else None
-    is_connected = verdict.modes is not None and verdict.shape == "connected"
-    searched = verdict.modes if is_connected else survey.path.fits[verdict.k].labels
+    searched = labels_of(verdict, survey.path)
     agreements = {
         k: adjusted_rand_score(searched, labels[survey.sample.numbers])  # type: ignore[arg-type]
         for k, labels in labelings.items()

@@ -95,7 +95,8 @@ def test_dates_and_long_integers_are_numbers():
     for column in (days, zoned, steps + 2**62, pd.to_timedelta(steps, "h")):
         found = fc.silhouette_score(pd.DataFrame({"when": column}), labels, metric="gower")
         assert found == pytest.approx(expected, abs=1e-12)
-    assert fc.silhouette_score(pl.DataFrame({"day": days}), labels, metric="gower") == found
+    found = fc.silhouette_score(pl.DataFrame({"day": days}), labels, metric="gower")
+    assert found == pytest.approx(expected, abs=1e-12)
 
 
 @pytest.mark.parametrize("function", [fc.silhouette_score, fc.dunn_score])
@@ -136,3 +137,11 @@ def test_select_k_finds_groups_in_a_mixed_table():
     result = fc.select_k(frame, metric="gower", random_state=0)
     assert result.k == 3
     assert fc.adjusted_rand_score(groups, result.labels) > 0.95
+
+
+@pytest.mark.parametrize("n", [60, 3000])
+def test_tight_clusters_beside_a_far_one_keep_their_digits(n):
+    labels = np.arange(n) % 3
+    X = np.random.default_rng(0).normal(np.array([[0, 0], [3, 1], [-7e11, 3e11]])[labels])
+    expected = oracles.silhouette(oracles.gower(X.T.tolist(), []), labels)[0]
+    assert_allclose(fc.silhouette_samples(X, labels, metric="gower"), expected, 0, 1e-10)

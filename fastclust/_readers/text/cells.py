@@ -16,6 +16,8 @@ from fastclust._readers.roles import DATES, EMPTY, TEXT, why_not_measure
 from fastclust._readers.text import numbers
 from fastclust._types import Array
 
+# A spreadsheet pads a remark under its table with empty cells.
+_REMARK = r"(?s)^([#*]|\pL[\pL ]*:) .*"
 _DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}(?!\d)")
 
 
@@ -31,7 +33,7 @@ class CellSource(Source):
     is_loaded = True
 
     def __init__(self, header: list[str] | None, head: list[Any], sep: str, decimal: str | None):
-        """Rows in which every cell is empty are dropped; `is_filled` says which remain."""
+        """Rows that are empty, but for a remark, are dropped; `is_filled` says which remain."""
         titles = header or list(map(str, range(len(head))))
         self.names = distinct_names(title or f"Unnamed: {j}" for j, title in enumerate(titles))
         self.decimal = decimal or numbers.decimal_mark(
@@ -50,8 +52,11 @@ class CellSource(Source):
 
     def _parsed(self, batch: list[Any]) -> tuple[Any, ...]:
         is_filled = np.zeros(len(batch[0]), np.bool_)
-        for cells in batch:
-            is_filled |= np.asarray(pc.not_equal(pc.utf8_trim_whitespace(cells), ""))
+        for cells in batch[::-1]:
+            trimmed = pc.utf8_trim_whitespace(cells)
+            if cells is batch[0] and batch[1:]:
+                trimmed = pc.replace_substring_regex(trimmed, _REMARK, "")
+            is_filled |= np.asarray(pc.not_equal(trimmed, ""))
             if is_filled.all():
                 return is_filled, *map(self._column, batch)
         return is_filled, *(self._column(cells.filter(is_filled)) for cells in batch)

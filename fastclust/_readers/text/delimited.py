@@ -30,7 +30,7 @@ class _UnevenError(ValueError):
 class TextSource(CellSource):
     @staticmethod
     def recognizes(start: bytes) -> bool:
-        return True
+        return not re.match(rb'\s*(\[\s*[\[{]|\{\s*"|<[?!]|<html)', start)  # JSON or XML
 
     def __init__(self, title: str, content: Path | bytes, reading: Reading) -> None:
         self.title = title
@@ -91,25 +91,29 @@ class TextSource(CellSource):
             for batch in records.parse(body, self.sep, self._width, on_uneven):
                 # Arrow lets an unclosed quote swallow the rows below it.
                 if not is_checked and (self._notes or any(map(_has_line_break, batch))):
-                    is_checked = bool(self.data_records())
+                    is_checked = bool(self._even_records())
                 yield batch
         except pa.ArrowInvalid:
-            self.data_records()  # it names the line
+            self._even_records()  # it names the line
             raise
 
     def data_records(self) -> list[Record]:
-        """Where each row is, without its cells. Raises ValueError at a line that is no row."""
+        """Where each row is, without its cells."""
+        return list(itertools.compress(self._even_records(), self.is_filled))
+
+    def _even_records(self) -> list[Record]:
+        """Raises ValueError at a line that is neither a row nor a note."""
         text = as_stream(self._text, self._offset).read()
         lines, found = text.splitlines(), []
-        for record in filter(_is_filled, records_of(text, self.sep, self._width, self._start)):
+        for record in records_of(text, self.sep, self._width, self._start):
             cells, start, stop = record
             raw = b"\n".join(lines[start - self._start : stop - self._start]).decode()
-            runs_past_the_end = stop - self._start > len(lines)
+            runs_past_the_end = stop - self._start > len(lines) and stop > start + 1
             if runs_past_the_end or (stop > start + 1 and "\n" in re.sub(records.QUOTED, "", raw)):
                 raise ValueError(f"line {start + 1} may have an unclosed quote.")
             if len(cells) == self._width:
                 found.append(Record([], start, stop))
-            elif not _is_note(raw, len(cells)):
+            elif _is_filled(record) and not _is_note(raw, len(cells)):
                 raise _UnevenError(
                     f"line {start + 1} has {len(cells)} cells where others have {self._width}. "
                     "Mend it, or check --sep and --skip-rows."

@@ -6,6 +6,7 @@ sample       the rows that are searched, with their neighbours and without the s
 compact      k-means for any k
 valleys      whether density falls between two k-means clusters
 modes        connected clusters: the modes of the density on the neighbour graph
+columns      clusters that one column shows by itself
 population   whether overlapping rows can be one population at all
 verdict      weighs all of that
 survey       runs all of that

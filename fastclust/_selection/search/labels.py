@@ -11,23 +11,28 @@ from fastclust._distances.neighbors import nearest
 from fastclust._execution import costs
 from fastclust._execution.rows import Rows, Work
 from fastclust._inputs.labeling import code_type
+from fastclust._selection.search.columns import Split
 from fastclust._selection.search.sample import Sample
 from fastclust._types import Array
 
 
 def all_labels(
-    rows: Rows, sample: Sample, centres: Mapping[int, Array], cells: Array, modes: Array | None
+    rows: Rows,
+    sample: Sample,
+    centres: Mapping[int, Array],
+    cells: Array,
+    modes: Array | Split | None,
 ) -> tuple[dict[int, Array], Array | None]:
-    """For each k, every row's nearest centre; and the mode of its nearest row in the sample."""
+    """For each k, every row's nearest centre; and its mode: by a split, or by its nearest row."""
     stacked = np.concatenate([*centres.values(), cells])
     edges = np.cumsum([0, *map(len, centres.values()), len(cells)])
     n_rows, n_columns = rows.shape
     out = np.empty((len(centres) + 1, n_rows), code_type(max(centres)))
-    n_pairs = len(stacked) + len(sample.points) * (modes is not None)
+    n_pairs = len(stacked) + len(sample.points) * isinstance(modes, np.ndarray)
     stored = rows.sparse.nnz / n_rows if rows.is_sparse else n_columns
     row_seconds = costs.NUMPY_ROW(stored) + n_pairs * 4 * costs.TILE_PAIR(stacked.shape[1])
     # A search among the sample's rows has a high fixed cost.
-    min_rows = costs.TILE_ROWS * (1 if modes is None else 100)
+    min_rows = costs.TILE_ROWS * (100 if isinstance(modes, np.ndarray) else 1)
     work = Work(row_seconds, min_rows, 2 * len(stacked))
     function = functools.partial(_label_block, sample, stacked, edges, modes)
     list(rows.map_blocks(function, out.T, work=work))
@@ -36,12 +41,21 @@ def all_labels(
 
 
 def _label_block(
-    sample: Sample, centres: Array, edges: Array, modes: Array | None, block: Any, out: Array
+    sample: Sample,
+    centres: Array,
+    edges: Array,
+    modes: Array | Split | None,
+    block: Any,
+    out: Array,
 ) -> None:
     points = sample.projection(block)
     distances = kernels.pair_sums.distances_between(centres, points)
     labels = np.empty((len(edges) - 1, len(points)), np.int32)
     kernels.neighbors.least_in_each(distances, edges, labels)
+
+    if isinstance(modes, Split):
+        labels[-1] = modes.labels(sample.projection.centred(block))
+        modes = None
 
     # A row that is near any cell is no stray, and needs a search only for its mode.
     to_cells = distances[edges[-2]]

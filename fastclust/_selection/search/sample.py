@@ -76,6 +76,8 @@ class Sample:
     # Whether there were more rows to take.
     is_partial: bool
     n_spread: int
+    # The columns in which one value is common, as among codes, ratings and amounts that may be 0.
+    coded: list[int]
 
     @property
     def fewest_rows(self) -> int:
@@ -101,6 +103,7 @@ def sample_of(rows: Rows, blur: float, size: int, seed: int) -> Sample:
     values = projection.centred(rows.take(numbers))
     is_partial = len(numbers) < len(firsts)
     stepped: list[int] = []
+    coded: list[int] = []
     if not rows.is_sparse:
         is_repeated = bool(counts.max() > 1)
         stepped = ties.stepped_columns(values, is_repeated)
@@ -111,6 +114,7 @@ def sample_of(rows: Rows, blur: float, size: int, seed: int) -> Sample:
             is_partial = len(numbers) < len(with_repeats)
             distinct, places = np.unique(numbers, return_inverse=True)
             values = projection.centred(rows.take(distinct))[places]
+        coded = ties.coded_columns(values)
         if is_discrete:
             # Even with no steps to hide, twins need a distance to take the log of.
             deviations = np.maximum(blur * scale, 1e-3 * values.std(axis=0))
@@ -134,6 +138,7 @@ def sample_of(rows: Rows, blur: float, size: int, seed: int) -> Sample:
         n_distinct=len(firsts),
         is_partial=is_partial,
         n_spread=len(stepped),
+        coded=coded,
     )
 
 

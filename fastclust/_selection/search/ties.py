@@ -52,3 +52,10 @@ def spread(column: Array, random: np.random.Generator) -> Array:
     low = -np.minimum(below, widest) / 2
     high = np.minimum(above, widest) / 2
     return column + random.uniform(low[codes], high[codes]) * (counts[codes] > 1)
+
+
+def coded_columns(values: Array) -> list[int]:
+    """Those in which one value has a tenth of the rows."""
+    ordered = np.sort(values[:: 1 + len(values) // 500], axis=0)
+    reach = len(ordered) // 10 + 1
+    return np.flatnonzero((ordered[reach:] == ordered[:-reach]).any(axis=0)).tolist()

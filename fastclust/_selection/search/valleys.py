@@ -24,6 +24,7 @@ _SHALLOWEST, _LEAST_Z = 0.65, 3.3
 _CHANCE_Z = 2.1
 # In one column k-means puts its borders right in the chance gaps.
 _MORE_Z_IN_ONE_COLUMN = 0.8
+LEAST_Z_IN_ONE_COLUMN = _LEAST_Z + _MORE_Z_IN_ONE_COLUMN
 # Clusters are neighbours if one is the next nearest for this share of the other's rows.
 _NEIGHBOURLY = 0.15
 
@@ -83,10 +84,8 @@ class Tubes:
         for width, counts, between in self._windows():
             left = np.maximum.accumulate(counts, axis=1)[:, between - width]
             right = np.maximum.accumulate(counts[:, ::-1], axis=1)[:, ::-1][:, between + width]
-            peaks, valleys = np.minimum(left, right), counts[:, between]
-            # Anscombe's transform gives Poisson counts a variance of a quarter.
-            z = math.sqrt(2) * (np.sqrt(peaks + 3 / 8) - np.sqrt(valleys + 3 / 8))
-            found = np.maximum(found, np.where(valleys < _SHALLOWEST * peaks, z, 0).max(axis=1))
+            z = depths(np.minimum(left, right), counts[:, between])
+            found = np.maximum(found, z.max(axis=1))
         return found - self._more_z
 
     def n_groups(self, fewest_rows: int) -> int:
@@ -114,6 +113,13 @@ class Tubes:
                 variance = 1 / np.sqrt(middle * chord) + 0.25 / left + 0.25 / right
                 deepest = (np.log(chord / middle) / np.sqrt(variance)).max(initial=deepest)
         return deepest
+
+
+def depths(peaks: Array, valleys: Array) -> Array:
+    """By how many standard errors counts lie under their peaks, or 0 if they are too shallow."""
+    # Anscombe's transform gives Poisson counts a variance of a quarter.
+    z = math.sqrt(2) * (np.sqrt(peaks + 3 / 8) - np.sqrt(valleys + 3 / 8))
+    return np.where(valleys < _SHALLOWEST * peaks, z, 0)
 
 
 def _squared_distances(centres: Array, points: Array) -> Array:

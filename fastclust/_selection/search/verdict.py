@@ -8,6 +8,7 @@ import numpy as np
 from fastclust._agreement.scores import purity_score
 from fastclust._execution.threads import ordered_map
 from fastclust._selection.search import population
+from fastclust._selection.search.columns import Split, best_split
 from fastclust._selection.search.compact import KMeansPath
 from fastclust._selection.search.modes import SHALLOWEST, Landscape, Modes
 from fastclust._selection.search.sample import Sample
@@ -30,6 +31,8 @@ _RIPPLE, _GAP = 1.8, 2.0
 _MANY_DIMENSIONS = 3.5
 # The share of rows on which k-means respects the modes, and on which it is the same as they.
 _AGREEMENT, _SAME = 0.85, 0.975
+# A valley that is at most this share of its peaks is all but empty.
+_EMPTY_VALLEY = 0.1
 # A row touches this many of its nearest neighbours.
 _TOUCHING = 5
 
@@ -42,6 +45,8 @@ class Verdict(NamedTuple):
     modes: Array | None = None
     # The least and the greatest k that score alike, if the top is flat.
     plateau: tuple[int, int] | None = None
+    # Set where the modes are those of one column.
+    split: Split | None = None
 
 
 def k_grid(top: int) -> list[int]:
@@ -53,6 +58,26 @@ def k_grid(top: int) -> list[int]:
 
 def verdict_of(sample: Sample, path: KMeansPath, most: int) -> Verdict:
     """`most` is the largest k that the rows allow."""
+    verdict = _of_all_columns(sample, path, most)
+    is_clear = verdict.strength == "clear"
+    split = best_split(sample, _EMPTY_VALLEY) if is_clear else best_split(sample)
+    if split is None or sample.columns is None or not verdict.k < split.k <= most:
+        return verdict
+    labels = split.labels(sample.columns)
+    # Rings and other shapes cast valleys on a column, so clear clusters may only be subdivided.
+    if is_clear and purity_score(labels_of(verdict, path), labels) < _SAME:
+        return verdict
+    return Verdict(split.k, "weak", "connected", labels, split=split)
+
+
+def labels_of(verdict: Verdict, path: KMeansPath) -> Array:
+    """The sample's clusters."""
+    if verdict.modes is not None and verdict.shape == "connected":
+        return verdict.modes
+    return path.fits[verdict.k].labels
+
+
+def _of_all_columns(sample: Sample, path: KMeansPath, most: int) -> Verdict:
     n_rows = len(sample.points)
     top = min(most, MOST_CLUSTERS, max(2, n_rows // sample.fewest_rows))
     if top < 2 or n_rows < 2 * sample.fewest_rows:

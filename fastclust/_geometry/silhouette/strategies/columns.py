@@ -59,7 +59,8 @@ def _widths(space: Space, labeling: Labeling, by_row: bool) -> Widths:
             values = column(j).take(order)
             codes = labeling.codes.take(order)
             weights = labeling.weights[order].values
-            kernels.columns.walk(order, values, codes, weights, first_cluster, sums)
+            factor = 1.0 if space.column_factors is None else float(space.column_factors[j])
+            kernels.columns.walk(order, values, codes, weights, factor, first_cluster, sums)
         return sums
 
     tasks = list(itertools.product(first_clusters, column_runs))

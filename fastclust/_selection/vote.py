@@ -130,7 +130,7 @@ def _matching_k(survey: Survey, labelings: Mapping[int, Array]) -> int | None:
         return 1 if 1 in labelings else None
     searched = labels_of(verdict, survey.path)
     agreements = {
-        k: adjusted_rand_score(searched, labels[survey.sample.numbers])  # type: ignore[arg-type]
+        k: adjusted_rand_score(searched, labels[survey.sample.numbers])
         for k, labels in labelings.items()
     }
     k = verdict.k if agreements.get(verdict.k, 0) >= _SAME_CLUSTERS else best_k(agreements)

@@ -41,7 +41,7 @@ class AnnDataSource(LoadedSource):
             left_out |= dict.fromkeys(others, "an embedding that --columns may choose")
         self.title, self.method = title, "AnnData"
         whole = [c.combine_chunks() if isinstance(c, pa.ChunkedArray) else c for c in columns]
-        self._hold(dict(zip(names[::-1], whole[::-1], strict=True)), left_out)
+        self._hold(dict(zip(names, whole, strict=True)), left_out)
 
 
 def _as_lists(entry: Any) -> Any:

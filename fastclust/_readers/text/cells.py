@@ -36,9 +36,8 @@ class CellSource(Source):
         """Rows that are empty, but for a remark, are dropped; `is_filled` says which remain."""
         titles = header or list(map(str, range(len(head))))
         self.names = distinct_names(title or f"Unnamed: {j}" for j, title in enumerate(titles))
-        self.decimal = decimal or numbers.decimal_mark(
-            itertools.chain([head], self._batches()), sep
-        )
+        evidence = itertools.chain([head], self._batches())
+        self.decimal = decimal or numbers.decimal_mark(evidence, sep)
         filled, *columns = zip(*ordered_map(self._parsed, self._batches(), 2), strict=True)
         self.is_filled = np.concatenate(filled)
         self.n_rows = int(np.count_nonzero(self.is_filled))
@@ -68,9 +67,8 @@ class CellSource(Source):
         distinct = numbers.without_missing(tidied(cells.dictionary))
         values = numbers.plain(distinct, self.decimal) or numbers.dressed(distinct, self.decimal)
         is_wrong = np.asarray(pc.and_(values.is_null(), distinct.is_valid()).take(cells.indices))
-        return _Column(
-            np.asarray(values)[cells.indices], is_wrong, cells if is_wrong.any() else None
-        )
+        kept = cells if is_wrong.any() else None
+        return _Column(np.asarray(values)[cells.indices], is_wrong, kept)
 
     def _whole(self, name: str) -> tuple[Array, int]:
         """A column's numbers, and how many cells are wrong."""
@@ -134,9 +132,8 @@ class CellSource(Source):
             is_code = pc.any(pc.match_substring_regex(cells, r"^(\+|0\d|\d{16,}$)")).as_py()
             merges = len(column.unique()) < len(numbers.without_missing(cells).unique())
             if not n_wrong and (name in features or not (is_code or merges)):
-                table = table.set_column(
-                    j, name, column.cast("i8") if _are_whole(values) else column
-                )
+                typed = column.cast("i8") if _are_whole(values) else column
+                table = table.set_column(j, name, typed)
         yield table
 
 

@@ -9,69 +9,73 @@ from fastclust._readers.text.numbers import is_number, is_word
 Row = list[str]
 
 
+class _Body:
+    """The later rows, which titles do not reach. Earlier rows are judged against them."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        self._rows = rows
+        self.width = statistics.mode(map(len, rows))
+        self._columns = list(zip(*(row for row in rows if len(row) == self.width), strict=True))
+        self.numeric = [j for j, cells in enumerate(self._columns) if _are_numbers(cells[:30])]
+        self._usually_filled = statistics.median_high(sum(map(bool, row)) for row in rows)
+
+    def is_title(self, row: Row) -> bool:
+        cells = list(filter(None, row))
+        is_partial = len(cells) < 0.7 * self._usually_filled and is_word(cells[0])
+        lacks_only_index = len(cells) == len(row) == self.width - 1 > 1
+        is_remark = is_partial and not lacks_only_index and (bool(row[0]) or len(cells) == 1)
+        return is_remark or abs(len(row) - self.width) > 1
+
+    def is_names(self, row: Row) -> bool:
+        above_numbers = [row[j] for j in self.numeric] if len(row) == self.width else row
+        cells = list(filter(None, above_numbers))
+        return bool(self.numeric and cells) and all(map(is_word, cells))
+
+    def repeats(self, row: Row) -> bool:
+        """Labels do, and names do not."""
+        is_own = row in self._rows
+        pairs = zip(row, self._columns, strict=False)
+        return any(is_word(cell) and column.count(cell) > is_own for cell, column in pairs)
+
+
 def find_layout(rows: list[Row], reading: Reading) -> tuple[int | None, int]:
     """The places of the header, if any, and of the first data, among trimmed and filled rows."""
-    later = rows[len(rows) // 2 :]  # titles do not reach these
-    width = statistics.mode(map(len, later))
-    columns = list(zip(*(row for row in later if len(row) == width), strict=True))
-    numeric = [j for j, cells in enumerate(columns) if _is_mostly_numbers(cells[:30])]
-    usual = statistics.median_high(len(list(filter(None, row))) for row in later)
-
-    def is_title(row: Row) -> bool:
-        cells = list(filter(None, row))
-        is_partial = len(cells) < 0.7 * usual and is_word(cells[0]) and (row[0] or len(cells) == 1)
-        lacks_only_index = len(cells) == len(row) == width - 1 > 1
-        return abs(len(row) - width) > 1 or bool(is_partial and not lacks_only_index)
-
-    def repeats(row: Row) -> bool:
-        """Labels do, and names do not."""
-        pairs = zip(row, columns, strict=False)
-        return any(is_word(cell) and cells.count(cell) > (row in later) for cell, cells in pairs)
-
-    def is_names(row: Row) -> bool:
-        cells = list(filter(None, [row[j] for j in numeric] if len(row) == width else row))
-        return bool(numeric and cells) and all(map(is_word, cells))
-
-    above = list(itertools.takewhile(lambda row: is_title(row) or is_names(row), rows))
-    named = [i for i, row in enumerate(above) if is_names(row) and not (i and repeats(row))]
-    is_told = reading.skip_rows is not None or reading.header is False
-    if not is_told and not all(is_title(rows[i]) for i in named):
+    body = _Body(rows[len(rows) // 2 :])
+    above = list(itertools.takewhile(lambda row: body.is_title(row) or body.is_names(row), rows))
+    named = [i for i, row in enumerate(above) if body.is_names(row)]
+    named = [i for i in named if i == 0 or not body.repeats(rows[i])]
+    headers = [i for i in named if not body.is_title(rows[i])]
+    if headers and reading.skip_rows is None and reading.header is not False:
         # Titles above the header, and units below it, have fewer distinct cells.
-        return max(named, key=lambda i: (not is_title(rows[i]), len({"", *rows[i]}), i)), named[
-            -1
-        ] + 1
-    top = 0 if reading.skip_rows is not None else min(len(above), len(rows) - 1)
-    first, header = rows[top], reading.header
-    if header is None and numeric and len(first) == width:
-        header = is_names(first) or _is_numbered_header(first, rows[top + 1 :], numeric)
-    elif header is None:
-        header = any(map(is_word, first)) and not repeats(first)
-    return top if header else None, top + header
+        fullest = max(headers, key=lambda i: (len({"", *rows[i]}), i))
+        return fullest, named[-1] + 1
+
+    top = min(len(above), len(rows) - 1) if reading.skip_rows is None else 0
+    first, has_header = rows[top], reading.header
+    if has_header is None and body.numeric and len(first) == body.width:
+        has_header = body.is_names(first) or _is_numbered(first, rows[top + 1 :], body.numeric)
+    elif has_header is None:
+        has_header = any(map(is_word, first)) and not body.repeats(first)
+    return (top, top + 1) if has_header else (None, top)
 
 
-def _is_mostly_numbers(cells: tuple[str, ...]) -> bool:
+def _are_numbers(cells: tuple[str, ...]) -> bool:
     return sum(1 for cell in cells if is_number(cell)) > sum(map(is_word, cells))
 
 
-def _is_numbered_header(first: Row, rest: list[Row], numeric: list[int]) -> bool:
-    """Columns may be named 0, 1, 2 or 2023, 2024, or after rising wavelengths."""
+def _is_numbered(first: Row, rest: list[Row], numeric: list[int]) -> bool:
+    """Whether a row is a header such as 0, 1, 2, or 2023, 2024, or rising wavelengths."""
     numbered = [j for j in numeric if is_number(first[j])]
     whole = [int(first[j]) for j in numbered if first[j].isdecimal()]
-    counts_up = len(whole) == len(numbered) and all(
-        b - a == 1 for a, b in itertools.pairwise(whole)
-    )
-    below = [[row[j] for row in rest if len(row) == len(first)] for j in numbered]
+    steps = {b - a for a, b in itertools.pairwise(whole)}
+    counts_up = len(whole) == len(numbered) and steps <= {1}
+    below = (row[j] for row in rest if len(row) == len(first) for j in numbered)
     if any(is_word(first[j]) for j in numeric):
-        keys = [(len(first[j].replace(",", ".").partition(".")[0]), first[j]) for j in numbered]
-        if (
-            counts_up
-            or len(numbered) < len(numeric) / 2
-            or (keys[4:] and keys == sorted(set(keys)))
-        ):
+        if counts_up or len(numbered) < len(numeric) / 2 or _rise([first[j] for j in numbered]):
             return True
     elif not counts_up or (len(whole) < 2 and whole != [0]):
         return False
-    elif (not first[0] and 0 in numeric) or not any(any(map(str.isdecimal, c)) for c in below):
+    elif (not first[0] and 0 in numeric) or not any(map(str.isdecimal, below)):
         return True  # it has an unnamed index, or stands above fractions
     elif len(whole) == 1 or (len(whole) == 2 and 0 < whole[0] < 1000):
         return False
@@ -79,3 +83,8 @@ def _is_numbered_header(first: Row, rest: list[Row], numeric: list[int]) -> bool
         f"its first row, {', '.join(first[:6])}, could be a header or data. "
         "Say which, with --header or --no-header."
     )
+
+
+def _rise(numbers: list[str]) -> bool:
+    keys = [(len(cell.replace(",", ".").partition(".")[0]), cell) for cell in numbers]
+    return len(keys) > 4 and keys == sorted(set(keys))

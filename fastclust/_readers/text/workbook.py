@@ -56,15 +56,9 @@ def _sheets(data: bytes, wanted: str | None) -> Iterator[Sheet]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         usual = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
-        names = [
-            sheet.name
-            for sheet in book.sheets_metadata
-            if (
-                sheet.name.casefold() == wanted.casefold()
-                if wanted
-                else (sheet.typ, sheet.visible) == usual
-            )
-        ]
+        names = [each.name for each in book.sheets_metadata if (each.typ, each.visible) == usual]
+        if wanted:
+            names = [name for name in book.sheet_names if name.casefold() == wanted.casefold()]
         if not names:
             missing = f"no sheet {wanted!r}" if wanted else "no visible sheet"
             raise ValueError(f"it has {missing}. Its sheets are: {', '.join(book.sheet_names)}.")

@@ -25,7 +25,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 pictures: $(READY)
-	cd docs && MPLBACKEND=agg ../$(BIN)/python -m doctest examples.md
+	cd docs && MPLBACKEND=agg ../$(BIN)/python -m doctest examples.md choosing-k.md
 
 bench: $(READY)
 	$(BIN)/python -m bench

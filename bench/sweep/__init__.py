@@ -4,7 +4,7 @@ from bench.sweep import commands, scores, tools
 
 # What holds a case under 2x, by a pattern in its name.
 LIMITS = {
-    r"^fastclust ": "Starting Python, NumPy, Arrow and Numba takes 0.4 s, and parsing text the rest",
+    r"^fastclust ": "Starting Python and its libraries takes 0.4 s, and parsing text the rest",
     r"^(.*silhouette|neighbors|pbm|davies\w+): .* x (500|1,000|3,000),": (
         "No pair can be skipped, so both sides run near the rate of a matrix product"
     ),

@@ -31,11 +31,7 @@ def suits_tree(n_rows: int, n_columns: int) -> bool:
 def nearest(queries: Array, targets: Array, count: int) -> Neighbors:
     """Both are C-ordered, of one float dtype, and small enough to square."""
     if suits_tree(max(len(targets), len(queries)), targets.shape[1]):
-        from scipy.spatial import KDTree
-
-        ranks = list(range(1, count + 1))
-        distances, indices = KDTree(targets).query(queries, ranks, workers=thread_count())
-        return Neighbors(distances.astype(queries.dtype), indices.astype(np.int32))
+        return _in_tree(queries, targets, count)
 
     lanes = kernels.strips.scaled_rows(targets, np.arange(len(targets)), 1.0)
 
@@ -47,6 +43,19 @@ def nearest(queries: Array, targets: Array, count: int) -> Neighbors:
     tasks = spans(len(queries), max(items_per_task(len(queries), query_seconds), _FEWEST_QUERIES))
     found = ordered_map(search, tasks, len(tasks), "Neighbours")
     return Neighbors(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def _in_tree(queries: Array, targets: Array, count: int) -> Neighbors:
+    from scipy.spatial import KDTree
+
+    tree = KDTree(targets)
+    # In the tree's own order, each query finds the boxes of the one before in the cache.
+    order = tree.indices if queries is targets else slice(None)
+    ranks = list(range(1, count + 1))
+    shape = (len(queries), count)
+    distances, indices = np.empty(shape, queries.dtype), np.empty(shape, np.int32)
+    distances[order], indices[order] = tree.query(queries[order], ranks, workers=thread_count())
+    return Neighbors(distances, indices)
 
 
 def nearest_others(points: Array, count: int) -> Neighbors:

@@ -62,6 +62,8 @@ SPARSE_PAIR = Cost(3e-9, 2e-9)
 LOAD_ROW_PAIRS = 48
 # Whole panels and whole strips on any CPU. Tiles waste lanes on other multiples, and on fewer rows.
 TILE_ROWS = 96
+# A task packs its rows first, which a square of this side repays however wide they are.
+REPAYING_ROWS = 3 * TILE_ROWS
 
 # One row and one cluster.
 NEAREST_CLUSTER = 1.5e-9

@@ -191,7 +191,8 @@ def _worst_partners(
         return scores.argmax(axis=1)
 
     cluster_seconds = n_clusters * costs.PAIR_OF_MEANS(min(moments.rows.shape[1], _WIDEST))
-    size = min(items_per_task(n_clusters, cluster_seconds), _HELD_DISTANCES / n_clusters)
+    size = max(items_per_task(n_clusters, cluster_seconds), costs.REPAYING_ROWS)
+    size = min(size, _HELD_DISTANCES / n_clusters)
     tasks = spans(n_clusters, max(size, costs.TILE_ROWS))
     partners = np.concatenate(list(ordered_map(worst, tasks, len(tasks))))
     gaps = moments.gaps(partners)

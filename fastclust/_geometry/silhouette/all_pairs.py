@@ -60,7 +60,9 @@ def job_rows(space: Space, n_pairs: float, seconds_each: float) -> int:
     job_seconds = space.rows.job_seconds(total_seconds)
     if job_seconds >= total_seconds:
         return 2**31
-    return max(int(math.sqrt(job_seconds / seconds_each)), costs.TILE_ROWS // 2)
+    repaying = min(costs.REPAYING_ROWS**2 * seconds_each, costs.LONGEST_TASK)
+    job_seconds = max(job_seconds, repaying)
+    return max(round(math.sqrt(job_seconds / seconds_each)), costs.TILE_ROWS // 2)
 
 
 def piece_size(measure: Measure, clusters: Array, most_rows: int, held_sums: int) -> RunSize:

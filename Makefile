@@ -15,8 +15,9 @@ demo: $(READY)
 	$(BIN)/python -c "from sklearn.datasets import load_wine; load_wine(as_frame=True).frame.to_csv('build/wine.csv')"
 	$(BIN)/fastclust select-k build/wine.csv --report build/wine.html
 
+# Idle BLAS and OpenMP threads would spin on the cores that other test processes need.
 test: $(READY)
-	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
+	OPENBLAS_THREAD_TIMEOUT=4 OMP_WAIT_POLICY=passive $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -93,9 +93,19 @@ def _rows(tables: Iterator[Any]) -> Iterator[Any]:
     for table in itertools.chain([first], tables):
         for batch in table.to_batches(4096):
             columns: list[Any] = []
-            for name, cells in batch.to_pydict().items():
+            for name in batch.column_names:
+                cells = _cells(batch[name])
                 columns += _spread(name, cells, widths[name]) if name in widths else [cells]
             yield from zip(*columns, strict=True)
+
+
+def _cells(column: Any) -> list[Any]:
+    """Python's times hold no nanoseconds, so Arrow words those that have any."""
+    if getattr(column.type, "unit", None) == "ns":
+        nanoseconds = column.cast(pa.int64()).drop_null().to_numpy()
+        if (nanoseconds % 1000).any():
+            column = column.cast(pa.string())
+    return column.to_pylist()
 
 
 def _spread(name: str, lists: list[Any], width: int) -> Iterator[Any]:

@@ -32,7 +32,7 @@ class AnnDataSource(LoadedSource):
             raise NoRowsError
         obsm = {name: entry for name, entry in obsm.items() if getattr(entry, "ndim", 0) == 2}
         names = distinct_names([*obsm, *obs, obs.index.name or "obs_name"])
-        columns = [*map(_as_lists, obsm.values()), *(pa.array(obs[name]) for name in obs)]
+        columns = [*map(_as_lists, obsm.values()), *(_as_column(obs[name]) for name in obs)]
         columns.append(pa.array(obs.index.tolist()))
         left_out = dict.fromkeys(names[len(obsm) :], "in obs, not obsm")
         # With several embeddings and no usual one, the user must choose.
@@ -42,6 +42,13 @@ class AnnDataSource(LoadedSource):
         self.title, self.method = title, "AnnData"
         whole = [c.combine_chunks() if isinstance(c, pa.ChunkedArray) else c for c in columns]
         self._hold(dict(zip(names, whole, strict=True)), left_out)
+
+
+def _as_column(series: Any) -> Any:
+    """Through NumPy, since the command line hides pandas from Arrow."""
+    if isinstance(series.dtype, np.dtype) and series.dtype != object:
+        return pa.array(series.to_numpy(), from_pandas=True)
+    return pa.array(series.astype(object).to_numpy(na_value=None))
 
 
 def _as_lists(entry: Any) -> Any:

@@ -101,24 +101,32 @@ def test_arff(cli):
 
 
 @pytest.mark.filterwarnings("ignore")
+def run_in_own_process(arguments):
+    """Only there does Arrow start without pandas."""
+    command = [sys.executable, "-m", "fastclust", *arguments.split()]
+    return subprocess.run(command, capture_output=True, check=True).stdout
+
+
 def test_anndata(cli):
     anndata = pytest.importorskip("anndata")
     index = pd.Index([f"cell{i}" for i in range(60)], dtype=object)
     kinds = pd.Categorical(LABELS, pd.Index(np.unique(LABELS), dtype=object))
-    obs = pd.DataFrame({"kind": kinds, "n_genes": X[:, 0] * 99}, index)
+    donors = pd.Categorical(["a", None, "b"] * 20, pd.Index(["a", "b"], dtype=object))
+    ages = pd.array([30, None, 50] * 20, "Int64")
+    obs = pd.DataFrame(
+        {"kind": kinds, "n_genes": X[:, 0] * 99, "donor": donors, "age": ages}, index
+    )
     anndata.AnnData(obs=obs, obsm={"X_umap": X[:, :2], "X_pca": X}).write_h5ad("t.h5ad")
-    command = [
-        sys.executable,
-        "-m",
-        "fastclust",
-        "score",
-        "t.h5ad",
-        "--labels=kind",
-        "--format=json",
-    ]
-    run = subprocess.run(command, capture_output=True, check=True)
-    assert json.loads(run.stdout)[0]["silhouette"] == EXPECTED
+    printed = run_in_own_process("score t.h5ad --labels kind --format json")
+    assert json.loads(printed)[0]["silhouette"] == EXPECTED
     assert silhouette(cli, "t.h5ad --columns X_umap") == fc.silhouette_score(X[:, :2], LABELS)
+
+
+def test_labels_out_keeps_nanoseconds(cli):
+    time = "2020-01-01 00:00:00.123456789"
+    FRAME.assign(seen=pd.Timestamp(time)).to_parquet("t.parquet")
+    run_in_own_process("select-k t.parquet --labels-out out.csv")
+    assert set(pd.read_csv("out.csv")["seen"]) == {time}
 
 
 def test_a_blank_label_column_is_named(cli):
@@ -131,9 +139,9 @@ def test_labels_out_loses_nothing(cli, target):
     texts = {"part_id": "007", "order_id": "12345678901234567891", "note": "=1+1", "sum": "{=A1}"}
     FRAME.assign(**texts).to_csv("t.csv", index=False)
     assert cli(f"select-k t.csv --labels-out {target}").code == 0
-    read = (
-        pd.read_parquet if "parquet" in target else lambda name: pd.read_excel(name, dtype=object)
-    )
-    written = read(target)
+    if target.endswith(".parquet"):
+        written = pd.read_parquet(target)
+    else:
+        written = pd.read_excel(target, dtype=object, engine="openpyxl")
     assert written.loc[0, list(texts)].to_dict() == texts
     assert written["x"].tolist() == pytest.approx(X[:, 0].tolist(), 1e-15)

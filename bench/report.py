@@ -112,7 +112,9 @@ def _under_twice(sweep):
     for case, ratio in _least_ratios(sweep).items():
         if ratio < 2:
             found = (why for pattern, why in LIMITS.items() if re.search(pattern, case))
-            by_limit[next(found, "Not explained")].append(f"{case} ({_times(ratio)})")
+            milliseconds = float(f"{sweep[case][OURS]['seconds'] * 1e3:.2g}")
+            measured = f"{case} ({_times(ratio)}, {milliseconds:,g} ms)"
+            by_limit[next(found, "Not explained")].append(measured)
     return [{"limit": why, "cases": "; ".join(cases)} for why, cases in by_limit.items()]
 
 

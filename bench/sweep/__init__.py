@@ -2,12 +2,19 @@
 
 from bench.sweep import commands, scores, tools
 
-# What holds a case under 2x, by a pattern in its name.
+# What holds a case under 2x, by the first pattern found in its name. The shares are by cProfile.
 LIMITS = {
     r"^fastclust ": "Starting Python and its libraries takes 0.4 s, and parsing text the rest",
-    r"^(.*silhouette|neighbors|pbm|davies\w+): .* x (500|1,000|3,000),": (
-        "No pair can be skipped, so both sides run near the rate of a matrix product"
+    r"^(.*silhouette|neighbors): .* x (500|1,000|3,000),": (
+        "No pair can be skipped. The distances take 80% of the call or more, "
+        "and both sides run near the rate of a matrix product"
     ),
+    r": 1,000 x 3,000, k=500": (
+        "The means are half the size of X, and making and comparing them takes 80% of the call"
+    ),
+    r"^c_index: 1,000 ": "Measuring the pairs takes 30% of the call, and partitioning them 30%",
+    r"^neighbors: 1,000 x 30,": "The kernel that keeps each row's nearest takes 70% of the call",
+    r"text objects$": "Listing and hashing Python's strings takes 90% of the call",
     r": 1,000 (rows|x 1,)": "The fixed cost of a Python call, or of its result",
 }
 _MAKERS = (

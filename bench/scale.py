@@ -135,7 +135,7 @@ def parquet_file(folder):
     assert found["n_clusters"] == 10
     name = f"`fastclust score`, 100,000,000 x 8 Parquet, sqeuclidean, in {seconds:.0f} s"
     yield at_most(f"{name}: memory", peak / 1e9, 2, "{:.2g} GB")
-    yield at_most("its time over that of six plain reads", seconds / 6 / one_pass, 3, "{:.3g}x")
+    yield at_most(f"{name}: time over six plain reads", seconds / 6 / one_pass, 3, "{:.3g}x")
 
 
 def kmeans_quality(_):

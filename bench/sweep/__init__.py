@@ -13,7 +13,10 @@ LIMITS = {
         "The means are half the size of X, and making and comparing them takes 80% of the call"
     ),
     r"^c_index: 1,000 ": "Measuring the pairs takes 30% of the call, and partitioning them 30%",
-    r"^neighbors: 1,000 x 30,": "The kernel that keeps each row's nearest takes 70% of the call",
+    r"^(neighbors: 1,000 x 30|Dunn: 1,000 x 2|(mcclain_rao|pbm): 1,000 x 1, k=500)(,|$)": (
+        "Passes over all pairs, of rows or of means, take over half of the call"
+    ),
+    r"^select_k: 1,000 x 1,": "Unlike the loop, it also searches by density and measures the gap",
     r"text objects$": "Listing and hashing Python's strings takes 90% of the call",
     r": 1,000 (rows|x 1,)": "The fixed cost of a Python call, or of its result",
 }

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +29,12 @@ class CommandLine:
         run = self(f"{command} --format json")
         assert run.code == 0, run.err
         return json.loads(run.out)
+
+    def in_own_process(self, command, stdin=None):
+        """What it prints. Only there does Arrow start without pandas."""
+        arguments = [sys.executable, "-m", "fastclust", *command.split()]
+        run = subprocess.run(arguments, input=stdin, capture_output=True, text=True, check=True)
+        return run.stdout
 
     def write(self, name, content, encoding="utf-8"):
         Path(name).write_bytes(content.encode(encoding) if isinstance(content, str) else content)

@@ -7,7 +7,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -107,15 +106,9 @@ def test_parquet_embeddings_with_blanks(cli, monkeypatch, kept_values):
 
 
 def test_stdin_and_python_m(cli):
-    command = [
-        sys.executable,
-        "-m",
-        "fastclust",
-        *SCORE.replace("t.csv", "-").split(),
-        "--format=json",
-    ]
-    run = subprocess.run(command, input=FRAME.to_csv(), capture_output=True, text=True, check=True)
-    assert json.loads(run.stdout) == cli.json(SCORE)
+    command = SCORE.replace("t.csv", "-")
+    printed = cli.in_own_process(f"{command} --format=json", stdin=FRAME.to_csv())
+    assert json.loads(printed) == cli.json(SCORE)
 
 
 def test_fail_under(cli):

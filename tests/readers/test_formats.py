@@ -1,8 +1,6 @@
 """Workbooks, Parquet folders, ARFF and AnnData give the scores of the table that they hold."""
 
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -101,12 +99,6 @@ def test_arff(cli):
 
 
 @pytest.mark.filterwarnings("ignore")
-def run_in_own_process(arguments):
-    """Only there does Arrow start without pandas."""
-    command = [sys.executable, "-m", "fastclust", *arguments.split()]
-    return subprocess.run(command, capture_output=True, check=True).stdout
-
-
 def test_anndata(cli):
     anndata = pytest.importorskip("anndata")
     index = pd.Index([f"cell{i}" for i in range(60)], dtype=object)
@@ -117,7 +109,7 @@ def test_anndata(cli):
         {"kind": kinds, "n_genes": X[:, 0] * 99, "donor": donors, "age": ages}, index
     )
     anndata.AnnData(obs=obs, obsm={"X_umap": X[:, :2], "X_pca": X}).write_h5ad("t.h5ad")
-    printed = run_in_own_process("score t.h5ad --labels kind --format json")
+    printed = cli.in_own_process("score t.h5ad --labels kind --format json")
     assert json.loads(printed)[0]["silhouette"] == EXPECTED
     assert silhouette(cli, "t.h5ad --columns X_umap") == fc.silhouette_score(X[:, :2], LABELS)
 
@@ -125,7 +117,7 @@ def test_anndata(cli):
 def test_labels_out_keeps_nanoseconds(cli):
     time = "2020-01-01 00:00:00.123456789"
     FRAME.assign(seen=pd.Timestamp(time)).to_parquet("t.parquet")
-    run_in_own_process("select-k t.parquet --labels-out out.csv")
+    cli.in_own_process("select-k t.parquet --labels-out out.csv")
     assert set(pd.read_csv("out.csv")["seen"]) == {time}
 
 

@@ -4,7 +4,10 @@ from bench.sweep import commands, scores, tools
 
 # What holds a case under 2x, by the first pattern found in its name. The shares are by cProfile.
 LIMITS = {
-    r"^fastclust ": "Starting Python and its libraries takes 0.4 s, and parsing text the rest",
+    r"^fastclust ": (
+        "Imports take over 90% of a command on a small file. On a wide one they take 40%, "
+        "and reading it 30%"
+    ),
     r"^(.*silhouette|neighbors): .* x (500|1,000|3,000),": (
         "No pair can be skipped. The distances take 80% of the call or more, "
         "and both sides run near the rate of a matrix product"

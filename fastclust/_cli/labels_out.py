@@ -39,11 +39,11 @@ def _copied(source: TextSource, name: str, cells: list[str]) -> bytes:
     lines = as_stream(source.original).read().splitlines(keepends=True)
     sep = source.sep
     if sep == NO_SEPARATOR:
-        sep = ";" if source.decimal == "," else ","
+        sep = ";" if "," in source.decimal + source.names[0] else ","
     added = list(zip(source.data_records(), cells, strict=True))
     if header := source.header:
         # A header may lack the cell under which every row has a trailing separator.
-        is_short = len(header.cells) < len(source.names)
+        is_short = header.n_cells < len(source.names)
         added.append((header, sep * (is_short and source.names[-1].startswith("Unnamed")) + name))
     for record, cell in added:
         line = lines[record.stop - 1]

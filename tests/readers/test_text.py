@@ -27,6 +27,10 @@ def plain(table, **options):
     return table.to_csv(**{"index": False, "lineterminator": "\n", **options})
 
 
+def spaced(table):
+    return plain(table, sep=" ")
+
+
 def grouped(table, marks):
     text = plain(table, sep=";", float_format="{:,.4f}".format)
     return text.translate(str.maketrans(",.", marks))
@@ -38,6 +42,7 @@ WAYS = {
     "tabs and store names": lambda t: plain(
         t.assign(store=[f"Store {i}" for i in t.index]), sep="\t"
     ),
+    "tabs and surnames": lambda t: plain(t.assign(**{"name, initial": "Smith, J."}), sep="\t"),
     "sentences": lambda t: plain(t.assign(note="it is 5 to 6; or so | we hear")),
     "inches": lambda t: plain(t.assign(note="5 INCH pipe")).replace(" INCH", '"'),
     "cells of two lines": lambda t: plain(t.assign(**{"a\nnote": "one,\ntwo"})),
@@ -53,6 +58,8 @@ WAYS = {
     "bz2": lambda t: bz2.compress(plain(t).encode()),
     "bars": lambda t: plain(t, sep="|"),
     "spaces": lambda t: plain(t, sep="\t").replace("New York", '"New York"').replace("\t", "   "),
+    "spaces and a title": lambda t: "Survey of our stores in spring\n" + spaced(t),
+    "spaces and a footer": lambda t: spaced(t) + "Source: a survey of our stores\n",
     "padded": lambda t: plain(t).replace(",", " , "),
     "decimal commas": lambda t: plain(t, sep=";", decimal=","),
     "tabs and decimal commas": lambda t: plain(t, sep="\t", decimal=","),
@@ -80,6 +87,7 @@ WAYS = {
         + plain(t)
     ),
     "units": lambda t: plain(t).replace("\n", "\n" + "cm," * (t.shape[1] - 1) + "\n", 1),
+    "some units": lambda t: plain(t).replace("\n", "\ncm" + ",-" * (t.shape[1] - 1) + "\n", 1),
     "footer": lambda t: plain(t) + "\nSource: our survey\n",
     "padded footer": lambda t: plain(t) + "Source: our survey" + "," * (t.shape[1] - 1) + "\n",
     "dollars": lambda t: plain(t, float_format="${}".format),
@@ -136,6 +144,40 @@ def test_workbooks_and_parquet(cli, table):
 def test_numbers_as_a_header(cli, names, index):
     pd.DataFrame(X[:, :2], columns=names).to_csv("t.csv", index=index)
     assert re.search(r"Read 60 rows.*\nUsing 2 features", cli("select-k t.csv --methods elbow").err)
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        (pd.DataFrame({"x": X[:, 0]}), {"index": True}),
+        (pd.DataFrame({"group": TABLES["measures"]["group"], "2019": X[:, 0]}), {}),
+        (pd.DataFrame({"a,b": X[:, 0]}), {"sep": "\t"}),
+    ],
+    ids=["a series", "one year", "a comma in the name"],
+)
+def test_the_header_of_one_measure(cli, table, options):
+    cli.write("t.csv", plain(table, **options))
+    assert cli("select-k t.csv --k 1 --labels-out out.csv").code == 0
+    for name in ("t.csv", "out.csv"):
+        command = f"select-k {name} --k-max 1 --no-standardize"
+        assert cli.json(command)[0]["wk"] == pytest.approx(len(X) * X[:, 0].var())
+        assert table.columns[-1] in cli(command).err
+
+
+@pytest.mark.parametrize("first", [",,,café", "NA,NA,NA,café"])
+def test_blanks_in_the_first_row_make_no_header(cli, first):
+    table = TABLES["measures"]
+    cli.write("t.csv", f"{first}\n{plain(table, header=False)}")
+    assert "Read 61 rows" in cli("score t.csv --labels 3").err
+    assert_scored(cli.json("score t.csv --labels 3")[0], table)
+
+
+@pytest.mark.parametrize("table", TABLES.values(), ids=TABLES)
+@pytest.mark.parametrize("way", ["padded footer", "padded titles", "units", "spaces and a footer"])
+def test_labels_out_keeps_notes_readable(cli, table, way):
+    cli.write("t.csv", WAYS[way](table))
+    assert cli("select-k t.csv --k 1 --labels-out out.csv").code == 0
+    assert_scored(cli.json("score out.csv --labels group")[0], table)
 
 
 def test_a_late_fraction_is_not_rounded(cli):

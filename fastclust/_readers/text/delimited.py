@@ -1,5 +1,6 @@
 """Delimited text."""
 
+import collections
 import io
 import itertools
 import re
@@ -12,15 +13,12 @@ import pyarrow as pa
 
 from fastclust._readers.base import NoRowsError, as_stream, as_utf8
 from fastclust._readers.options import Reading
-from fastclust._readers.text import records
 from fastclust._readers.text.cells import CellSource
 from fastclust._readers.text.layout import Row, find_layout
-from fastclust._readers.text.records import Record, records_of
+from fastclust._readers.text.records import Record, cells_of, parse, records_of
 from fastclust._readers.text.separator import SEPARATORS, separator_of
 
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " "}
-# Whether a run of separators is one: the ways to try, until the rows are even.
-_SQUEEZES = {" ": [True, False], "\t": [False, True]}
 
 
 class _UnevenError(ValueError):
@@ -35,12 +33,15 @@ class TextSource(CellSource):
     def __init__(self, title: str, content: Path | bytes, reading: Reading) -> None:
         self.title = title
         self.original, self.encoding, self._has_quotes = as_utf8(content, reading.encoding)
+        head = _head(self.original, reading.skip_rows or 0)
         sep = _SPELLED.get(reading.sep or "", reading.sep)
-        self.sep = sep or separator_of("".join(_head(self.original, reading)[1]))
+        self.sep = sep or separator_of(head)
         if len(self.sep.encode()) != 1 or self.sep in '"\r\n':
             raise ValueError(f"--sep must be one character, 'tab' or 'space', not {sep!r}.")
+        # A run of spaces or tabs may be one separator. Each way is tried until the rows are even.
+        is_aligned = self.sep == " " and bool(re.search(r"(?m)  |\t|^ | $", head))
         errors = []
-        for squeezes in _SQUEEZES.get(self.sep, [False]):
+        for squeezes in (is_aligned, not is_aligned) if self.sep in " \t" else (False,):
             self._text = _squeezed(self.original, self.sep) if squeezes else self.original
             try:
                 return self._read(reading)
@@ -49,18 +50,14 @@ class TextSource(CellSource):
         raise errors[0]
 
     def _read(self, reading: Reading) -> None:
-        skipped, lines = _head(self._text, reading)
-        guess = statistics.mode(line.count(self.sep) + 1 for line in lines)
-        found = records_of("".join(lines).encode(), self.sep, guess, len(skipped))
-        sample = list(filter(_is_filled, found))
-        rows = [[cell.strip() for cell in record.cells] for record in sample]
+        sample = self._sample(reading.skip_rows or 0)
+        rows = cells_of(sample, self.sep) if sample else []
         header, first = find_layout(rows, reading) if rows else (None, 0)
         if first == len(rows):
             raise NoRowsError
         self.header = None if header is None else sample[header]
+        self._first = sample[first]
         self._width = statistics.mode(map(len, rows[max(first, len(rows) // 2) :]))
-        self._start = sample[first].start
-        self._offset = len("".join([*skipped, *lines][: self._start]).encode())
         body = [row for row in rows[first:] if len(row) == self._width]
         names = None if header is None else _fitted(rows[header], body)
         decimal = reading.decimal or ("." if self.sep == "," and not self._has_quotes else None)
@@ -71,83 +68,91 @@ class TextSource(CellSource):
             SEPARATORS.get(self.sep, repr(self.sep)) if self._width > 1 else "one column",
             "decimal commas" * (self.decimal == ","),
             f"header on line {self.header.start + 1}" if self.header else "no header",
-            f"data from line {self._start + 1}" * (self._start > bool(self.header)),
+            f"data from line {self._first.start + 1}" * (self._first.start > bool(self.header)),
             f"{len(self._notes)} lines of notes skipped" * bool(self._notes),
         ]
         self.method = ", ".join(filter(None, details))
 
+    def _sample(self, first_line: int) -> list[Record]:
+        """The first rows that are filled: 20, and more if they are short."""
+        records = records_of(self._text, self.sep, first_line)
+        filled = (record for record in records if not _is_empty(record.text, self.sep))
+        sample = list(itertools.islice(filled, 20))
+        n_more = 2**14 // len(sample[-1].text) if sample else 0
+        return [*sample, *itertools.islice(filled, n_more)]
+
     def _batches(self) -> Iterator[list[Any]]:
         self._notes: list[str] = []
-        is_checked = not self._has_quotes
+        spans_lines = False
 
         def on_uneven(row: Any) -> str:
-            if not row.text.strip(f' "{self.sep}'):
+            if _is_empty(row.text, self.sep):
                 return "skip"
             self._notes.append(row.text)
-            return "skip" if _is_note(row.text, row.actual_columns) else "error"
+            return "skip" if _is_note(row.text, self.sep, row.actual_columns) else "error"
 
-        body = as_stream(self._text, self._offset)
+        body = as_stream(self._text, self._first.offset)
         try:
-            for batch in records.parse(body, self.sep, self._width, on_uneven):
-                # Arrow lets an unclosed quote swallow the rows below it.
-                if not is_checked and (self._notes or any(map(_has_line_break, batch))):
-                    is_checked = bool(self._even_records())
-                yield batch
+            for batch in parse(body, self.sep, self._width, on_uneven):
+                spans_lines |= self._has_quotes and any(map(_has_line_break, batch.columns))
+                yield batch.columns
         except pa.ArrowInvalid:
-            self._even_records()  # it names the line
+            self._check_lines()
             raise
+        # Arrow lets an unclosed quote swallow the rows below it.
+        if spans_lines or re.search("[\r\n]", "".join(self._notes)):
+            self._check_lines()
 
-    def data_records(self) -> list[Record]:
-        """Where each row is, without its cells."""
-        return list(itertools.compress(self._even_records(), self.is_filled))
+    def _check_lines(self) -> None:
+        collections.deque(self._even_records(), maxlen=0)
 
-    def _even_records(self) -> list[Record]:
+    def _even_records(self) -> Iterator[Record]:
         """Raises ValueError at a line that is neither a row nor a note."""
-        text = as_stream(self._text, self._offset).read()
-        lines, found = text.splitlines(), []
-        for record in records_of(text, self.sep, self._width, self._start):
-            cells, start, stop = record
-            raw = b"\n".join(lines[start - self._start : stop - self._start]).decode()
-            runs_past_the_end = stop - self._start > len(lines) and stop > start + 1
-            if runs_past_the_end or (stop > start + 1 and "\n" in re.sub(records.QUOTED, "", raw)):
-                raise ValueError(f"line {start + 1} may have an unclosed quote.")
-            if len(cells) == self._width:
-                found.append(Record([], start, stop))
-            elif _is_filled(record) and not _is_note(raw, len(cells)):
+        for record in records_of(self._text, self.sep, self._first.start):
+            text, n_cells = record.text, record.n_cells
+            if n_cells == self._width:
+                yield record
+            elif not (_is_empty(text, self.sep) or _is_note(text, self.sep, n_cells)):
                 raise _UnevenError(
-                    f"line {start + 1} has {len(cells)} cells where others have {self._width}. "
+                    f"line {record.start + 1} has {n_cells} cells where others have {self._width}. "
                     "Mend it, or check --sep and --skip-rows."
                 )
-        return found
+
+    def data_records(self) -> Iterator[Record]:
+        return itertools.compress(self._even_records(), self.is_filled)
 
     def place(self, row: int) -> str:
-        return f"line {self.data_records()[row].start + 1}"
+        return f"line {next(itertools.islice(self.data_records(), row, None)).start + 1}"
 
 
-def _head(text: Path | bytes, reading: Reading) -> tuple[list[str], list[str]]:
-    """The lines that the user skips, and the first of the rest."""
-    with io.TextIOWrapper(as_stream(text), "utf-8", newline="") as file:
-        skipped = list(itertools.islice(file, reading.skip_rows or 0))
-        return skipped, [*itertools.islice(file, 20), *file.readlines(2**14)] or [""]
+def _head(text: Path | bytes, n_skipped: int) -> str:
+    with io.TextIOWrapper(as_stream(text), "utf-8") as file:
+        lines = list(itertools.islice(file, n_skipped, n_skipped + 20))
+        return "".join(lines + file.readlines(2**14))
 
 
 def _squeezed(text: Path | bytes, sep: str) -> bytes:
-    cell = re.compile(rb'(?:"[^"]*"|\S)+' if sep == " " else rb'(?:"[^"]*"|[^\t])+')
+    cell = re.compile(rb'(?:[^\s"]+|"[^"]*"|")+' if sep == " " else rb'(?:[^\t"]+|"[^"]*"|")+')
     lines = as_stream(text).read().splitlines()
-    return b"\n".join(sep.encode().join(cell.findall(line)) for line in lines)
-
-
-def _is_filled(record: Record) -> bool:
-    return any(map(str.strip, record.cells))
+    rows = (
+        line.split() if sep == " " and b'"' not in line else cell.findall(line) for line in lines
+    )
+    return b"\n".join(map(sep.encode().join, rows))
 
 
 def _has_line_break(cells: Any) -> bool:
     return bool(re.search(b"[\r\n]", cells.buffers()[2]))
 
 
-def _is_note(text: str, n_cells: int) -> bool:
+def _is_empty(text: str, sep: str) -> bool:
+    return not text.replace(sep, "").replace('"', "").strip()
+
+
+def _is_note(text: str, sep: str, n_cells: int) -> bool:
     """A comment, or a remark such as a source. A row that lacks cells has numbers."""
-    is_remark = n_cells <= 2 and bool(re.match(r'(?i)\s*"?(total|\D+:|\D*$)', text))
+    n_filled = n_cells - (len(text) - len(text.rstrip(sep)))
+    is_short = n_filled <= 2 or sep == " "
+    is_remark = is_short and bool(re.match(r'(?i)\s*"?(total|\D+:|\D*$)', text))
     return text.lstrip().startswith("#") or is_remark or (n_cells == 1 and text[:1].isalpha())
 
 

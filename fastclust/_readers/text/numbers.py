@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 _SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")
 MISSING_LABELS = ("", "na", "n/a", "nan", "null", "<na>", "\\n", *_SPREADSHEET_ERRORS)
 MISSING = (*MISSING_LABELS, "-nan", "none", "-", "?", ".")
+_USUAL_BLANKS = pa.array([*MISSING, *map(str.upper, MISSING)])
+_SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
 _SPACES = " '\u2019\u00a0\u202f"
 _MINUS = "\u2212\\-"
 _UNITS = "$€£¥"
@@ -37,15 +39,22 @@ def without_missing(cells: Any, markers: Sequence[str] = MISSING) -> Any:
 
 
 def plain(cells: Any, decimal: str) -> Any:
-    """The cells as float64 if all are bare numbers, which is quick to find, or else None."""
-    if decimal == "," and pc.match_substring(cells, ".").true_count:
-        return None
+    """The cells as float64 if all are bare numbers or blanks, which is quick, or else None."""
+    if decimal == ",":
+        validity, offsets, text = cells.buffers()
+        swapped = pa.py_buffer(text.to_pybytes().translate(_SWAPPED_MARKS))
+        cells = pa.Array.from_buffers(
+            cells.type, len(cells), [validity, offsets, swapped], offset=cells.offset
+        )
+    return _cast(cells) or _cast(pc.if_else(pc.is_in(cells, _USUAL_BLANKS), None, cells))
+
+
+def _cast(cells: Any) -> Any:
     try:
-        for part in (cells[:100], cells):
-            values = (part if decimal == "." else pc.replace_substring(part, ",", ".")).cast("f8")
+        cells[:100].cast("f8")  # a column of words fails sooner
+        return cells.cast("f8")
     except pa.ArrowInvalid:
         return None
-    return values
 
 
 def dressed(cells: Any, decimal: str) -> Any:

@@ -1,49 +1,62 @@
-"""Arrow's parser, as batches of columns or as rows that know their lines."""
+"""Where a text's rows end, and Arrow's parser to cut their cells."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 from pyarrow import csv
 
-QUOTED = r'(?<![^\t;|, \r\n])"[^"]*(?:""[^"]*)*"(?![^\t;|, \r\n])'
-
 
 class Record(NamedTuple):
-    """A row, and the lines that it spans."""
+    """A row, the lines that it spans, and the byte at which it starts."""
 
-    cells: list[str]
+    text: str
+    n_cells: int
     start: int
     stop: int
+    offset: int
 
 
-def parse(file: Any, sep: str, width: int, on_uneven: Callable[[Any], str]) -> Iterator[list[Any]]:
-    """Batches of columns of text. An empty line is a row of empty cells."""
+def quoted(separators: str) -> str:
+    """The pattern of a cell in quotes. One that spans lines must end at its closing quote."""
+    edges = re.escape(separators) + "\r\n"
+    on_one_line = r'[^"\r\n]*(?:""[^"\r\n]*)*"(?!")'
+    on_several = rf'[^"]*(?:""[^"]*)*"(?![^ {edges}])'
+    return f'"(?<![^{edges}]")(?:{on_one_line}|{on_several})'
+
+
+def records_of(content: Path | bytes, sep: str, first_line: int) -> Iterator[Record]:
+    """The rows that are not empty lines. Arrow would let an unclosed quote swallow the rest."""
+    data = content if isinstance(content, bytes) else pa.memory_map(str(content)).read_buffer()
+    mark, quotes, stop = sep.encode(), re.compile(quoted(sep).encode()), 0
+    for match in re.finditer(rb'((?:[^"\r\n]+|%s|")*)(?:\r\n?|\n|$)' % quotes.pattern, data):
+        text = match[1]
+        start, stop = stop, stop + (len(text.splitlines()) or 1)
+        if text and start >= first_line:
+            unquoted = mark + quotes.sub(b"x", text)
+            if mark + b'"' in unquoted:
+                raise ValueError(f"line {start + 1} may have an unclosed quote.")
+            yield Record(text.decode(), unquoted.count(mark), start, stop, match.start())
+
+
+def parse(file: Any, sep: str, width: int, on_uneven: Callable[[Any], str] | None = None) -> Any:
+    """Record batches of text."""
     names = list(map(str, range(width)))
-    reading = csv.ReadOptions(
-        use_threads=False, block_size=max(2**21, 2**13 * width), column_names=names
-    )
+    block_size = max(2**21, 2**13 * width)
+    reading = csv.ReadOptions(use_threads=False, block_size=block_size, column_names=names)
     parsing = csv.ParseOptions(
-        delimiter=sep,
-        newlines_in_values=True,
-        ignore_empty_lines=False,
-        invalid_row_handler=on_uneven,
+        delimiter=sep, newlines_in_values=True, invalid_row_handler=on_uneven
     )
     converting = csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
-    return (batch.columns for batch in csv.open_csv(file, reading, parsing, converting))
+    return csv.open_csv(file, reading, parsing, converting)
 
 
-def records_of(text: bytes, sep: str, width: int, line: int = 0) -> Iterator[Record]:
-    """Every row, whether or not it has the usual width. The text starts on `line`."""
-    uneven: dict[int, Any] = {}
-    file = pa.BufferReader(text + b"\n")
-    batches = list(parse(file, sep, width, lambda row: uneven.update({row.number: row}) or "skip"))
-    even = (row for batch in batches for row in zip(*(c.tolist() for c in batch), strict=True))
-    for number in range(1, 1 + len(uneven) + sum(len(batch[0]) for batch in batches)):
-        if row := uneven.get(number):
-            cells = next(records_of(row.text.encode(), sep, row.actual_columns)).cells
-        else:
-            cells = list(next(even))
-        n_lines = len(f"{sep.join(cells)}.".encode().splitlines())
-        yield Record(cells, line, line + n_lines)
-        line += n_lines
+def cells_of(records: Sequence[Record], sep: str) -> list[list[str]]:
+    """Each row's trimmed cells. The parser takes only even rows, so short ones are padded."""
+    width = max(record.n_cells for record in records)
+    padded = [record.text + sep * (width - record.n_cells) for record in records]
+    table = parse(pa.BufferReader("\n".join(padded).encode()), sep, width).read_all()
+    rows = zip(records, *table.to_pydict().values(), strict=True)
+    return [[cell.strip() for cell in cells[: record.n_cells]] for record, *cells in rows]

@@ -3,7 +3,7 @@
 import re
 
 from fastclust._readers.text.numbers import is_number
-from fastclust._readers.text.records import QUOTED
+from fastclust._readers.text.records import quoted
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 # It occurs in no text, so each line is one cell.
@@ -12,8 +12,9 @@ NO_SEPARATOR = "\x1f"
 
 def separator_of(head: str) -> str:
     """CleverCSV chooses, where there is a choice."""
-    plain = re.sub(" +", " ", re.sub(QUOTED, "x", head))
-    lines = [line.strip(" ") for line in re.split("[\r\n]+", plain) if line.strip()]
+    plain = re.sub(quoted("".join(SEPARATORS)), "x", head)
+    plain = re.sub(" +", " ", re.sub(r"([,;|])\t", r"\1", plain))  # padding
+    lines = [line.strip(" ") for line in plain.split("\n") if line.strip()]
     lines = [line for line in lines if not line.startswith("# ")]
     found = _candidates(lines) if lines else []
     if len(found) < 2:
@@ -33,15 +34,19 @@ def _candidates(lines: list[str]) -> list[str]:
     """Those on most lines, but for spaces within names and commas within numbers."""
     first, later = lines[0], lines[len(lines) // 2 :]
     found = [sep for sep in SEPARATORS if 2 * sum(sep in line for line in later) > len(later)]
+    if "\t" in found:  # cells hold none
+        return ["\t"]
     if found in ([","], [" "]) and found[0] not in first:
         # One name may stand above cells such as 1,5 or Store 412.
         is_cell = is_number if found == [","] else re.compile(r"[^\W\d]\D*\d*$").match
         return [] if all(map(is_cell, lines[1:])) else found
+    cells = re.split("[;|]", ";".join(later[:20]))
+    if ";" in found and all(is_number(cell.strip()) for cell in cells if "," in cell):
+        found = [sep for sep in found if sep != ","]
     are_numbers = [bool(is_number(word)) for word in " ".join(later[:20]).split()]
     fits_header = any(are_numbers) and first.count(" ") in {line.count(" ") for line in later}
     if found == [",", " "] and fits_header and "," not in first:
         return [" "]
-    spaces_may_separate = fits_header or 2 * sum(are_numbers) > len(are_numbers)
-    if found[1:] and ("\t" in found or not spaces_may_separate):
+    if found[1:] and not (fits_header or 2 * sum(are_numbers) > len(are_numbers)):
         return [sep for sep in found if sep != " "]
     return found

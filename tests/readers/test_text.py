@@ -31,6 +31,11 @@ def spaced(table):
     return plain(table, sep=" ")
 
 
+def comment(table):
+    """It has as many cells as a row."""
+    return " ".join(["#", "made", "by", "hand"][: table.shape[1]]) + "\n"
+
+
 def grouped(table, marks):
     text = plain(table, sep=";", float_format="{:,.4f}".format)
     return text.translate(str.maketrans(",.", marks))
@@ -60,6 +65,8 @@ WAYS = {
     "spaces": lambda t: plain(t, sep="\t").replace("New York", '"New York"').replace("\t", "   "),
     "spaces and a title": lambda t: "Survey of our stores in spring\n" + spaced(t),
     "spaces and a footer": lambda t: spaced(t) + "Source: a survey of our stores\n",
+    "spaces and comments": lambda t: spaced(t).replace("\n", f"\n{comment(t)}", 5),
+    "spaces below a comment": lambda t: comment(t) + spaced(t),
     "padded": lambda t: plain(t).replace(",", " , "),
     "decimal commas": lambda t: plain(t, sep=";", decimal=","),
     "tabs and decimal commas": lambda t: plain(t, sep="\t", decimal=","),
@@ -81,6 +88,9 @@ WAYS = {
     "gzip": lambda t: gzip.compress(plain(t).encode()),
     "capitals": lambda t: plain(t.rename(columns=str.upper)),
     "title": lambda t: "Survey of 2024\n\n" + plain(t),
+    "title and spaces in cells": lambda t: (
+        "Results\n" + plain(t.assign(note=np.resize(["PhD", "3 or more"], len(t))))
+    ),
     "title with commas": lambda t: "Survey, spring 2024\n" + plain(t),
     "padded titles": lambda t: (
         "".join(f"{line}{',' * (t.shape[1] - 1)}\n" for line in ("Survey", "2024-05-01", ""))
@@ -88,6 +98,7 @@ WAYS = {
     ),
     "units": lambda t: plain(t).replace("\n", "\n" + "cm," * (t.shape[1] - 1) + "\n", 1),
     "some units": lambda t: plain(t).replace("\n", "\ncm" + ",-" * (t.shape[1] - 1) + "\n", 1),
+    "units under a year": lambda t: WAYS["units"](t.rename(columns={"b": "2019"})),
     "footer": lambda t: plain(t) + "\nSource: our survey\n",
     "padded footer": lambda t: plain(t) + "Source: our survey" + "," * (t.shape[1] - 1) + "\n",
     "dollars": lambda t: plain(t, float_format="${}".format),

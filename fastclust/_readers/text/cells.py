@@ -37,6 +37,7 @@ class CellSource(Source):
         titles = header or list(map(str, range(len(head))))
         self.names = distinct_names(title or f"Unnamed: {j}" for j, title in enumerate(titles))
         evidence = itertools.chain([head], self._batches())
+        self.sep = sep
         self.decimal = decimal or numbers.decimal_mark(evidence, sep)
         filled, *columns = zip(*ordered_map(self._parsed, self._batches(), 2), strict=True)
         self.is_filled = np.concatenate(filled)
@@ -51,11 +52,13 @@ class CellSource(Source):
 
     def _parsed(self, batch: list[Any]) -> tuple[Any, ...]:
         is_filled = np.zeros(len(batch[0]), np.bool_)
+        # Spaces may cut a comment into as many cells as a row has.
+        is_row = np.asarray(pc.not_equal(batch[0], "#")) if self.sep == " " else True
         for cells in batch[::-1]:
             trimmed = pc.utf8_trim_whitespace(cells)
             if cells is batch[0] and batch[1:]:
                 trimmed = pc.replace_substring_regex(trimmed, _REMARK, "")
-            is_filled |= np.asarray(pc.not_equal(trimmed, ""))
+            is_filled |= np.asarray(pc.not_equal(trimmed, "")) & is_row
             if is_filled.all():
                 return is_filled, *map(self._column, batch)
         return is_filled, *(self._column(cells.filter(is_filled)) for cells in batch)

@@ -5,7 +5,7 @@ import re
 import statistics
 
 from fastclust._readers.options import Reading
-from fastclust._readers.text.numbers import is_number, is_word
+from fastclust._readers.text.numbers import MISSING, is_number, is_word
 
 Row = list[str]
 _is_year = re.compile(r"(19|20)\d\d").fullmatch
@@ -40,6 +40,11 @@ class _Body:
     def is_names(self, row: Row) -> bool:
         return self.has_names(row) and not any(map(is_number, self.above_numbers(row)))
 
+    def fullness(self, row: Row) -> int:
+        """Units have fewer distinct cells than a header, and titles have fewer or too many."""
+        n_names = len(set(row) - {"#", *MISSING})
+        return n_names if n_names <= self.width else 0
+
     def repeats(self, row: Row) -> bool:
         """Labels do, and names do not."""
         is_own = row in self._rows
@@ -53,9 +58,11 @@ def find_layout(rows: list[Row], reading: Reading) -> tuple[int | None, int]:
     above = list(itertools.takewhile(lambda row: body.is_title(row) or body.has_names(row), rows))
     named = [i for i, row in enumerate(above) if body.is_names(row)]
     named = [i for i in named if i == 0 or not body.repeats(rows[i])]
-    headers = [i for i in named if not body.is_title(rows[i])]
-    if headers and reading.skip_rows is None and reading.header is not False:
-        return max(reversed(headers), key=lambda i: _fullness(rows[i])), named[-1] + 1
+    end = max((i + 1 for i in named if not body.is_title(rows[i])), default=0)
+    if end and reading.skip_rows is None and reading.header is not False:
+        # Above its units, a header may have numbers among its names.
+        headers = [i for i in range(end) if not body.is_title(rows[i])]
+        return max(reversed(headers), key=lambda i: body.fullness(rows[i])), named[-1] + 1
 
     titles = itertools.takewhile(lambda row: body.is_title(row) or body.is_names(row), rows[:-1])
     top = len(list(titles)) if reading.skip_rows is None else 0
@@ -67,11 +74,6 @@ def find_layout(rows: list[Row], reading: Reading) -> tuple[int | None, int]:
     elif has_header is None:
         has_header = any(map(is_word, first)) and not body.repeats(first)
     return (top, top + 1) if has_header else (None, top)
-
-
-def _fullness(row: Row) -> int:
-    """Titles above a header, and units below it, have fewer distinct words."""
-    return len(set(filter(is_word, row)))
 
 
 def _are_numbers(cells: tuple[str, ...]) -> bool:

@@ -40,13 +40,18 @@ def _candidates(lines: list[str]) -> list[str]:
         # One name may stand above cells such as 1,5 or Store 412.
         is_cell = is_number if found == [","] else re.compile(r"[^\W\d]\D*\d*$").match
         return [] if all(map(is_cell, lines[1:])) else found
-    cells = re.split("[;|]", ";".join(later[:20]))
-    if ";" in found and all(is_number(cell.strip()) for cell in cells if "," in cell):
+    if ";" in found and _commas_are_in_numbers(later, ";|"):
         found = [sep for sep in found if sep != ","]
     are_numbers = [bool(is_number(word)) for word in " ".join(later[:20]).split()]
     fits_header = any(are_numbers) and first.count(" ") in {line.count(" ") for line in later}
-    if found == [",", " "] and fits_header and "," not in first:
+    has_decimal_commas = "," not in first and _commas_are_in_numbers(lines, " ")
+    if found == [",", " "] and fits_header and has_decimal_commas:
         return [" "]
     if found[1:] and not (fits_header or 2 * sum(are_numbers) > len(are_numbers)):
         return [sep for sep in found if sep != " "]
     return found
+
+
+def _commas_are_in_numbers(lines: list[str], separators: str) -> bool:
+    cells = re.split(f"[\n{separators}]", "\n".join(lines[:20]))
+    return all(is_number(cell.strip()) for cell in cells if "," in cell)

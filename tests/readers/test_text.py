@@ -67,6 +67,7 @@ WAYS = {
     "spaces and a footer": lambda t: spaced(t) + "Source: a survey of our stores\n",
     "spaces and comments": lambda t: spaced(t).replace("\n", f"\n{comment(t)}", 5),
     "spaces below a comment": lambda t: comment(t) + spaced(t),
+    "aligned": lambda t: t.replace("New York", "NY").to_string(index=False).replace("\n", " \r\n"),
     "padded": lambda t: plain(t).replace(",", " , "),
     "decimal commas": lambda t: plain(t, sep=";", decimal=","),
     "tabs and decimal commas": lambda t: plain(t, sep="\t", decimal=","),
@@ -89,7 +90,7 @@ WAYS = {
     "capitals": lambda t: plain(t.rename(columns=str.upper)),
     "title": lambda t: "Survey of 2024\n\n" + plain(t),
     "title and spaces in cells": lambda t: (
-        "Results\n" + plain(t.assign(note=np.resize(["PhD", "3 or more"], len(t))))
+        "Results\n" + plain(t.assign(note=np.resize(["PhD", "in 3 years", "in 4 years"], len(t))))
     ),
     "title with commas": lambda t: "Survey, spring 2024\n" + plain(t),
     "padded titles": lambda t: (

@@ -58,11 +58,11 @@ def find_layout(rows: list[Row], reading: Reading) -> tuple[int | None, int]:
     above = list(itertools.takewhile(lambda row: body.is_title(row) or body.has_names(row), rows))
     named = [i for i, row in enumerate(above) if body.is_names(row)]
     named = [i for i in named if i == 0 or not body.repeats(rows[i])]
-    end = max((i + 1 for i in named if not body.is_title(rows[i])), default=0)
-    if end and reading.skip_rows is None and reading.header is not False:
-        # Above its units, a header may have numbers among its names.
-        headers = [i for i in range(end) if not body.is_title(rows[i])]
-        return max(reversed(headers), key=lambda i: body.fullness(rows[i])), named[-1] + 1
+    end = named[-1] + 1 if named else 0
+    # Above its units, a header may have numbers among its names.
+    headers = [i for i in range(end) if not body.is_title(rows[i])]
+    if headers and reading.skip_rows is None and reading.header is not False:
+        return max(reversed(headers), key=lambda i: body.fullness(rows[i])), end
 
     titles = itertools.takewhile(lambda row: body.is_title(row) or body.is_names(row), rows[:-1])
     top = len(list(titles)) if reading.skip_rows is None else 0

@@ -39,7 +39,7 @@ def _copied(source: TextSource, name: str, cells: list[str]) -> bytes:
     lines = as_stream(source.original).read().splitlines(keepends=True)
     sep = source.sep
     if sep == NO_SEPARATOR:
-        sep = ";" if "," in source.decimal + source.names[0] else ","
+        sep = ";" if source.decimal == "," or "," in source.names[0] else ","
     added = list(zip(source.data_records(), cells, strict=True))
     if header := source.header:
         # A header may lack the cell under which every row has a trailing separator.

@@ -51,8 +51,8 @@ class TextSource(CellSource):
 
     def _read(self, reading: Reading) -> None:
         sample = self._sample(reading.skip_rows or 0)
-        rows = cells_of(sample, self.sep) if sample else []
-        header, first = find_layout(rows, reading) if rows else (None, 0)
+        rows = cells_of(sample, self.sep)
+        header, first = find_layout(rows, reading)
         if first == len(rows):
             raise NoRowsError
         self.header = None if header is None else sample[header]
@@ -78,7 +78,9 @@ class TextSource(CellSource):
         records = records_of(self._text, self.sep, first_line)
         filled = (record for record in records if not _is_empty(record.text, self.sep))
         sample = list(itertools.islice(filled, 20))
-        n_more = 2**14 // len(sample[-1].text) if sample else 0
+        if not sample:
+            raise NoRowsError
+        n_more = 2**14 // len(sample[-1].text)
         return [*sample, *itertools.islice(filled, n_more)]
 
     def _batches(self) -> Iterator[list[Any]]:

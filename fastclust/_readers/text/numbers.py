@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 _SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")
 MISSING_LABELS = ("", "na", "n/a", "nan", "null", "<na>", "\\n", *_SPREADSHEET_ERRORS)
 MISSING = (*MISSING_LABELS, "-nan", "none", "-", "?", ".")
-_USUAL_BLANKS = pa.array([*MISSING, *map(str.upper, MISSING)])
 _SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
 _SPACES = " '\u2019\u00a0\u202f"
 _MINUS = "\u2212\\-"
@@ -46,7 +45,7 @@ def plain(cells: Any, decimal: str) -> Any:
         cells = pa.Array.from_buffers(
             cells.type, len(cells), [validity, offsets, swapped], offset=cells.offset
         )
-    return _cast(cells) or _cast(pc.if_else(pc.is_in(cells, _USUAL_BLANKS), None, cells))
+    return _cast(cells) or _cast(without_missing(cells))
 
 
 def _cast(cells: Any) -> Any:

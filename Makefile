@@ -1,12 +1,12 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 READY := .venv/ready
 
 .PHONY: demo test lint pictures bench bench-full stress
 
-$(READY): pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --upgrade "pip>=25.1"
+$(READY): pyproject.toml .python-version
+	$(PYTHON) -m venv --clear .venv
+	$(BIN)/python -m pip install --quiet --upgrade "pip>=26.3"
 	$(BIN)/python -m pip install --quiet --editable ".[all]" --group dev
 	touch $@
 

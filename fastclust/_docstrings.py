@@ -2,9 +2,6 @@
 
 import re
 import textwrap
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _ENTRIES = {
     "X": """
@@ -121,7 +118,7 @@ def _entry(found: re.Match[str]) -> str:
     return textwrap.indent(textwrap.dedent(_ENTRIES[name]).strip(), indent)
 
 
-def documented(function: T) -> T:
+def documented[T](function: T) -> T:
     """Fill in the shared entries of a docstring."""
     if function.__doc__:  # python -OO drops them
         function.__doc__ = re.sub(r"(?m)^( *)\$(\w+)$", _entry, function.__doc__)

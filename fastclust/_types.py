@@ -1,16 +1,16 @@
 """Type aliases shared by every layer."""
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from typing import Annotated, Any, Protocol, TypeAlias
+from typing import Annotated, Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 # An argument that a kernel may write to. Its other array arguments are compiled read-only, but
 # arrays inside a named tuple keep the flags that they have.
-Buffer: TypeAlias = Annotated[Array, "written"]
+type Buffer = Annotated[Array, "written"]
 
 
 class Shaped(Protocol):
@@ -21,9 +21,9 @@ class Shaped(Protocol):
 
 
 # What users pass.
-MatrixLike: TypeAlias = ArrayLike | Shaped
-LabelsLike: TypeAlias = ArrayLike | Shaped | Sequence[Hashable]
-LabelingsLike: TypeAlias = LabelsLike | Sequence[LabelsLike] | Mapping[Any, LabelsLike]
-MetricLike: TypeAlias = str | Callable[..., float]
-LabelOrLabels: TypeAlias = Hashable | Collection[Hashable]
-RandomStateLike: TypeAlias = int | np.random.RandomState | np.random.Generator | None
+type MatrixLike = ArrayLike | Shaped
+type LabelsLike = ArrayLike | Shaped | Sequence[Hashable]
+type LabelingsLike = LabelsLike | Sequence[LabelsLike] | Mapping[Any, LabelsLike]
+type MetricLike = str | Callable[..., float]
+type LabelOrLabels = Hashable | Collection[Hashable]
+type RandomStateLike = int | np.random.RandomState | np.random.Generator | None

@@ -21,7 +21,7 @@ class Weights:
     def __bool__(self) -> bool:
         return len(self.values) > 0
 
-    def __getitem__(self, rows: Any) -> "Weights":
+    def __getitem__(self, rows: Any) -> Weights:
         return Weights(self.values[rows]) if len(self.values) else self
 
     def as_array(self, n_rows: int) -> Array:

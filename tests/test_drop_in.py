@@ -22,8 +22,7 @@ SHARED = sorted(set(cluster.__all__) - {"entropy", "expected_mutual_information"
 def test_signature(name):
     def described(function):
         parameters = inspect.signature(function).parameters.values()
-        dropped = ["sparse"] if name == "fowlkes_mallows_score" else []  # by scikit-learn 1.9
-        return [(p.name, p.kind, p.default) for p in parameters if p.name not in dropped]
+        return [(p.name, p.kind, p.default) for p in parameters]
 
     assert described(getattr(fc, name)) == described(getattr(cluster, name))
 

@@ -1,5 +1,6 @@
 """The contingency table, and the sums over it that scores share."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -9,7 +10,6 @@ from fastclust import _kernels as kernels
 from fastclust._execution import costs
 from fastclust._execution.threads import ordered_map, spans_by_cost
 from fastclust._inputs.containers import library_of, to_numpy
-from fastclust._once import once
 from fastclust._types import Array
 
 
@@ -55,12 +55,12 @@ class Contingency:
         shape = (int(rows.max(initial=0)) + 1, int(columns.max(initial=0)) + 1)
         return cls.from_matrix(csr_array((counts, (rows, columns)), shape=shape))
 
-    @once
+    @functools.cached_property
     def rows(self) -> Array:
         """The row of each cell."""
         return np.arange(len(self.row_sums)).repeat(self.starts[1:] - self.starts[:-1])
 
-    def transposed(self) -> "Contingency":
+    def transposed(self) -> Contingency:
         order = np.argsort(self.columns, kind="stable")
         starts = np.searchsorted(self.columns[order], np.arange(len(self.column_sums) + 1))
         cells = (starts, self.rows[order], self.counts[order])
@@ -80,7 +80,7 @@ class Contingency:
             self._information = measure(*cells, float(self.n), scratch) if self.n else (0.0,) * 3
         return self._information
 
-    @once
+    @functools.cached_property
     def expected_information(self) -> float:
         """The mean mutual information over all tables with these sums."""
         if min(self.n_rows, self.n_columns) <= 1:

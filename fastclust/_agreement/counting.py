@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence, Sized
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from fastclust._inputs.labeling import Labeling
 from fastclust._inputs.pairing import paired
 from fastclust._inputs.parameters import check_same_length
 from fastclust._types import Array
-
-R = TypeVar("R")
 
 _SAMPLED_ROWS = 4096
 _FEW_CELLS = 2600
@@ -46,7 +44,7 @@ def sorted_table(labels_true: Any, labels_pred: Any) -> Contingency:
     return count(*(keys.values if keys.names is None else encoded(keys).codes for keys in both))
 
 
-def map_tables(
+def map_tables[R](
     function: Callable[[Contingency], R], labelings: Sequence[Any], pairs: Sequence[tuple[int, int]]
 ) -> Iterable[R]:
     """Apply a function to the table of each pair of positions in `labelings`."""

@@ -1,5 +1,6 @@
 """What scores are made of. Each part is computed on first use, for all labelings at once."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -20,7 +21,6 @@ from fastclust._inputs.matrix import as_rows
 from fastclust._inputs.pairing import paired
 from fastclust._inputs.parameters import check_same_length
 from fastclust._inputs.values import finite_where_kept, usable_rows
-from fastclust._once import once
 
 
 class Options(NamedTuple):
@@ -72,26 +72,26 @@ class Batch:
         assert self._rows is not None
         return self._rows.shape
 
-    @once
+    @functools.cached_property
     def rows(self) -> Rows:
         assert self._rows is not None
         return finite_where_kept(self._rows, self.labelings, self.options.request.metric)
 
-    @once
+    @functools.cached_property
     def moments(self) -> dict[Labeling, Moments]:
         occupied = [labeling for labeling in self.labelings if labeling.n_clusters]
         return dict(zip(occupied, moments_of(self.rows, occupied), strict=True))
 
-    @once
+    @functools.cached_property
     def widths(self) -> dict[Labeling, Widths]:
         sound = list(dict.fromkeys(each for each in self.labelings if not each.degeneracy))
         return dict(zip(sound, silhouettes(self.rows, sound, self.options.request), strict=True))
 
-    @once
+    @functools.cached_property
     def points(self) -> Points:
         return Points(self.rows, self.options.request.metric, self.labelings[0])
 
-    @once
+    @functools.cached_property
     def graph(self) -> Graph:
         if self.options.graph is not None:
             return self.options.graph
@@ -127,7 +127,7 @@ class Context:
             self.labeling.require_clusters()
         return self._batch.graph
 
-    @once
+    @functools.cached_property
     def pair_sums(self) -> PairSums:
         return pair_sums(self.points, self.labeling)
 
@@ -136,7 +136,7 @@ class Context:
         self.labeling.require_clusters()
         return self._batch.widths[self.labeling]
 
-    @once
+    @functools.cached_property
     def points(self) -> Points:
         self.labeling.require_clusters()
         metric = self.options.request.metric
@@ -144,7 +144,7 @@ class Context:
             return Points(self._batch.rows, metric, self.labeling)
         return self._batch.points
 
-    @once
+    @functools.cached_property
     def contingency(self) -> Contingency:
         assert self.truth is not None
         return self.truth.contingency(self._batch.with_noise[self._index])

@@ -59,7 +59,7 @@ class TileMeasure:
     undefined: str = ""
     max_rows: int = 2**31
 
-    def scaled(self, block: Block) -> "kernels.strips.ScaledRows":
+    def scaled(self, block: Block) -> kernels.strips.ScaledRows:
         return kernels.strips.scaled_rows(
             block.values, block.positions, self.scale, block.clusters, block.weights
         )

@@ -1,7 +1,7 @@
 """A space held in this process, for scores that search it rather than sum over it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,9 +14,6 @@ from fastclust._execution.threads import ordered_map
 from fastclust._inputs.labeling import Labeling
 from fastclust._inputs.matrix import as_rows
 from fastclust._types import Array
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 # Precomputed distances show their dimension if it is under this.
 _PROBED_ROWS = 2048
@@ -82,7 +79,7 @@ class Points:
         distances[queries[:, None] == targets] = 0
         return np.ascontiguousarray(distances)
 
-    def map(self, function: Callable[[T], R], tasks: Sequence[T]) -> Iterable[R]:
+    def map[T, R](self, function: Callable[[T], R], tasks: Sequence[T]) -> Iterable[R]:
         """On threads, unless the metric is the user's function, which may not be safe there."""
         return ordered_map(function, tasks, 1 if callable(self._metric) else len(tasks))
 

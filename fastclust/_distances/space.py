@@ -18,7 +18,6 @@ from fastclust._inputs import parameters
 from fastclust._inputs.labeling import Labeling
 from fastclust._inputs.matrix import densified
 from fastclust._inputs.values import least_magnitude, magnitude, near_origin, safe_scale, scale_to
-from fastclust._once import once
 from fastclust._types import Array
 
 # Unit rows whose squared distance is below this are parallel but for rounding.
@@ -58,8 +57,8 @@ class Space:
     # In a mixed table: what each column's gaps are multiplied by.
     column_factors: Array | None = None
 
-    @once
-    def for_jobs(self) -> "Space":
+    @functools.cached_property
+    def for_jobs(self) -> Space:
         """The same space, made ready to be read many times and in any order."""
         rows = self.rows.for_jobs()
         return self if rows is self.rows else dataclasses.replace(self, rows=rows)

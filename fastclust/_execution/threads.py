@@ -8,15 +8,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastclust._execution import costs, limits
 from fastclust._types import Array
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 _SECONDS_BEFORE_A_BAR = 0.25
 _TASKS_PER_JOB = 12
@@ -46,7 +43,7 @@ def running(n_jobs: int | None, progress: bool | None = False) -> Iterator[None]
         _settings.reset(token)
 
 
-def as_task(function: Callable[..., R], *args: Any) -> R:
+def as_task[R](function: Callable[..., R], *args: Any) -> R:
     """Call a function, and keep all of its work on this thread."""
     token = _is_in_task.set(True)
     try:
@@ -94,7 +91,7 @@ def spans_by_cost(count: int, item_seconds: float) -> list[slice]:
     return spans(count, items_per_task(count, item_seconds))
 
 
-def tracked(results: Iterable[R], total: int, title: str) -> Iterable[R]:
+def tracked[R](results: Iterable[R], total: int, title: str) -> Iterable[R]:
     """Show a bar over the results, if progress was asked for and they are slow to come."""
     if not _settings.get().progress or _is_in_task.get():
         return results
@@ -104,7 +101,7 @@ def tracked(results: Iterable[R], total: int, title: str) -> Iterable[R]:
     return bar
 
 
-def ordered_map(
+def ordered_map[T, R](
     function: Callable[[T], R], items: Iterable[T], count: int, title: str = "Scoring"
 ) -> Iterable[R]:
     """Apply a function to about `count` short tasks. The calling thread takes its share."""
@@ -116,7 +113,7 @@ def ordered_map(
     return tracked(_shared(function, items, n_threads), count, title)
 
 
-def _shared(function: Callable[[T], R], items: Iterable[T], n_threads: int) -> Iterator[R]:
+def _shared[T, R](function: Callable[[T], R], items: Iterable[T], n_threads: int) -> Iterator[R]:
     pool = _pool(n_threads - 1)
     pending: deque[tuple[Future[R], T]] = deque()
 
@@ -141,20 +138,22 @@ def _shared(function: Callable[[T], R], items: Iterable[T], n_threads: int) -> I
             future.cancel()
 
 
-def _submitted(pool: ThreadPoolExecutor, function: Callable[..., R], *args: Any) -> Future[R]:
+def _submitted[R](pool: ThreadPoolExecutor, function: Callable[..., R], *args: Any) -> Future[R]:
     try:
         return pool.submit(function, *args)
     except RuntimeError:  # the main thread has just ended, and pools with it
         return _run_here(function, *args)
 
 
-def _run_here(function: Callable[..., R], *args: Any) -> Future[R]:
+def _run_here[R](function: Callable[..., R], *args: Any) -> Future[R]:
     done: Future[R] = Future()
     done.set_result(as_task(function, *args))
     return done
 
 
-def map_long_tasks(function: Callable[[T, Array], R], items: Sequence[T], title: str) -> list[R]:
+def map_long_tasks[T, R](
+    function: Callable[[T, Array], R], items: Sequence[T], title: str
+) -> list[R]:
     """Apply a function to tasks that cannot be cut short, while this thread waits for Ctrl-C.
 
     The function also gets a flag, and should return early once flag[0] is set.

@@ -1,5 +1,6 @@
 """A graph of neighbours, found from X or given by the user."""
 
+import functools
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,6 @@ from fastclust._graphs.search import nearest_rows
 from fastclust._inputs.containers import library_of
 from fastclust._inputs.matrix import subset
 from fastclust._inputs.numbers import as_array, check_real
-from fastclust._once import once
 from fastclust._types import Array
 
 N_NEIGHBORS = 15
@@ -47,7 +47,7 @@ class Graph:
         counts = np.zeros(n_rows + 1, np.int32 if n_rows * count < 2**31 else np.int64)
         counts[1:][slice(None) if among is None else among] = count
         indices = indices if among is None else among[indices]
-        cells = (distances.ravel(), indices.ravel(), counts.cumsum(dtype=counts.dtype))
+        cells = (distances.ravel(), indices.ravel(), np.cumsum(counts, dtype=counts.dtype))
         return cls(csr_array(cells, shape=(n_rows, n_rows)), is_found=True)
 
     @classmethod
@@ -60,24 +60,24 @@ class Graph:
     def __len__(self) -> int:
         return int(self.matrix.shape[0])
 
-    @once
+    @functools.cached_property
     def sources(self) -> Array:
         """The row that each edge leaves. `matrix.indices` has the row that it reaches."""
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.matrix.indptr))
 
-    def with_edges(self, is_kept: Array) -> "Graph":
+    def with_edges(self, is_kept: Array) -> Graph:
         matrix = self.matrix
         starts = np.append(0, is_kept.cumsum())[matrix.indptr]
         cells = (matrix.data[is_kept], matrix.indices[is_kept], starts)
         return Graph(type(matrix)(cells, shape=matrix.shape))
 
-    @once
-    def without_loops(self) -> "Graph":
+    @functools.cached_property
+    def without_loops(self) -> Graph:
         is_loop = self.sources == self.matrix.indices
         return self.with_edges(~is_loop) if is_loop.any() else self
 
-    @once
-    def undirected(self) -> "Graph":
+    @functools.cached_property
+    def undirected(self) -> Graph:
         """A symmetric matrix holds weights. Any other lists neighbours, and each edge weighs 1."""
         matrix = self.matrix.astype(np.float64)  # a copy, which SciPy may sort
         if not self._is_found:

@@ -32,7 +32,7 @@ def to_numpy(value: Any) -> Array:
             value = value.float()
     try:
         array = np.asarray(value)
-    except (TypeError, ValueError, RuntimeError):
+    except TypeError, ValueError, RuntimeError:
         if not hasattr(value, "__dlpack__"):
             raise
         array = np.from_dlpack(value, device="cpu")

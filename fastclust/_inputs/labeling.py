@@ -1,6 +1,7 @@
 """A labeling: a dense code for each row, in the order of the sorted labels."""
 
 import dataclasses
+import functools
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,6 @@ from fastclust._execution import dask
 from fastclust._inputs.containers import to_numpy
 from fastclust._inputs.noise import are_among
 from fastclust._inputs.parameters import check_same_length
-from fastclust._once import once
 from fastclust._types import Array
 from fastclust._weights import UNWEIGHTED, Weights
 
@@ -45,7 +45,7 @@ class Labeling:
     def n_clusters(self) -> int:
         return len(self.counts)
 
-    @once
+    @functools.cached_property
     def n_kept(self) -> int:
         return int(self.counts.sum())
 
@@ -54,24 +54,24 @@ class Labeling:
         kept = float(self.sizes.sum())
         return kept / (kept + self.left_out) if kept else 0.0
 
-    @once
+    @functools.cached_property
     def sizes(self) -> Array:
         """Each cluster's weight."""
         if not self.weights:
             return self.counts.astype(np.float64)
         return self.weights.totals(self.codes, self.n_clusters)
 
-    @once
+    @functools.cached_property
     def order(self) -> Array:
         """The rows that are kept, cluster by cluster."""
         return self.codes.argsort(kind="stable")[len(self.codes) - self.n_kept :]
 
-    @once
+    @functools.cached_property
     def edges(self) -> Array:
         """Where each cluster starts in `order`, then where the last one ends."""
         return np.concatenate([[0], self.counts.cumsum()])
 
-    @once
+    @functools.cached_property
     def peers(self) -> Weights:
         """For each weighted row, its cluster's weight without the row itself."""
         if not self.weights:
@@ -109,14 +109,14 @@ class Labeling:
         kept = self._with_clusters(self.codes, self.counts * ~is_noise)
         return dataclasses.replace(kept, left_out=left_out)
 
-    def reordered(self, order: Array) -> "Labeling":
+    def reordered(self, order: Array) -> Labeling:
         """Cluster order[i] becomes cluster i, so the names may no longer be sorted."""
         codes = recoded(self.codes, -1, np.append(-1, np.argsort(order)), self.n_clusters)
         return dataclasses.replace(
             self, codes=codes, names=self.names[order], counts=self.counts[order]
         )
 
-    def merged(self) -> "Labeling":
+    def merged(self) -> Labeling:
         """The kept rows as one cluster."""
         return Labeling(np.minimum(self.codes, 0), self.names[:1], self.counts.sum(keepdims=True))
 

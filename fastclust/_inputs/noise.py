@@ -57,5 +57,5 @@ def _spellings(label: Any) -> set[Any]:
 def _as_time(label: Any, dtype: Any) -> list[Any]:
     try:
         return [] if isinstance(label, Real) else [np.array(label).astype(dtype)]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return []

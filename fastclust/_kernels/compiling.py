@@ -10,15 +10,12 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from types import FunctionType
-from typing import Any, Generic, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
 from fastclust._kernels import cache, cpu, pipelines
 from fastclust._types import Buffer
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 if cpu.setting("DISABLE_JIT"):
     raise RuntimeError(
@@ -71,7 +68,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-class Kernel(Generic[P, R]):
+class Kernel[**P, R]:
     """A function with a compiled variant for each combination of argument types.
 
     The first array argument decides the dtypes inside any named tuple, unless that has a `dtype`.
@@ -126,27 +123,27 @@ def _type_of(arg: object, *, written: bool) -> Any:
     return found
 
 
-def kernel(function: Callable[P, R]) -> Kernel[P, R]:
+def kernel[**P, R](function: Callable[P, R]) -> Kernel[P, R]:
     """Compile a function that Python calls, with positional arguments only."""
     return Kernel(function, reorder=True)
 
 
-def strict_kernel(function: Callable[P, R]) -> Kernel[P, R]:
+def strict_kernel[**P, R](function: Callable[P, R]) -> Kernel[P, R]:
     """Like `kernel`, but arithmetic runs exactly as written."""
     return Kernel(function, reorder=False)
 
 
-def helper(function: Callable[P, R]) -> Callable[P, R]:
+def helper[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Compile a function that only kernels call."""
     return cast("Callable[P, R]", numba.njit(**_HELPER_OPTIONS, fastmath=_REORDERED)(function))
 
 
-def strict_helper(function: Callable[P, R]) -> Callable[P, R]:
+def strict_helper[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Like `helper`, but arithmetic runs exactly as written."""
     return cast("Callable[P, R]", numba.njit(**_HELPER_OPTIONS, fastmath=False)(function))
 
 
-def method_of_tuples(stub: Callable[P, R]) -> Callable[P, R]:
+def method_of_tuples[**P, R](stub: Callable[P, R]) -> Callable[P, R]:
     """Make a function, in kernels, call the method of that name on its first argument."""
 
     def method(receiver: Any, *_: Any) -> Any:

@@ -384,7 +384,7 @@ def row_sums(_: Any, tile: Any) -> Any:
             _llvm(
                 builder, "vector.reduce.fadd", scalar(-0.0), row, result=scalar, flags=["reassoc"]
             )
-            for row in map(builder.fadd, registers[::2], registers[1::2])
+            for row in map(builder.fadd, registers[::2], registers[1::2], strict=True)
         ]
         return context.make_tuple(builder, signature.return_type, sums)
 

@@ -37,7 +37,7 @@ class Chunk:
         self.parts = parts
         self.shape = (len(parts[0]), sum(part.shape[1] for part in parts))
 
-    def __getitem__(self, rows: Any) -> "Chunk":
+    def __getitem__(self, rows: Any) -> Chunk:
         return Chunk([part[rows] for part in self.parts])
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:

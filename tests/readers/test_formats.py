@@ -78,10 +78,7 @@ def test_arrow_types(cli, as_labels, embedding):
     else:
         vectors = pa.array(values.tolist(), pa.list_view(pa.float64()))
     table = pa.table({"v": vectors, "kind": as_labels(pa.array([*LABELS, "", " "]))})
-    try:
-        parquet.write_table(table, "t.parquet")
-    except pa.ArrowNotImplementedError:
-        pytest.skip("this pyarrow cannot write views")
+    parquet.write_table(table, "t.parquet")
     assert silhouette(cli, "t.parquet") == EXPECTED
     for target in ("out.parquet", "out.csv"):
         assert cli(f"select-k t.parquet --labels-out {target}").code == 0

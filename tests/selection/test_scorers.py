@@ -97,10 +97,6 @@ def test_a_fitted_search_is_scored_in_the_space_of_its_clusterer():
     assert scorer(search.fit(stretched), stretched) == search.best_score_ > 0.7
 
 
-@pytest.mark.skipif(
-    not hasattr(GridSearchCV, "_check_scorers_accept_sample_weight"),
-    reason="this scikit-learn gives scorers no weights",
-)
 def test_several_scorers_with_weights():
     weights = 1 + np.arange(400) % 5
     scoring = {name: fc.make_scorer(name) for name in ("silhouette", "wk", "dunn")}

@@ -4,7 +4,7 @@ import copy
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from fastclust._execution.threads import items_per_task, task_seconds
 from fastclust._types import Array
 from fastclust._weights import UNWEIGHTED, Weights
 
-R = TypeVar("R")
 Step = Callable[[Any], Any]
 
 _BLOCK_VALUES = 2**21
@@ -42,11 +41,11 @@ class Block(NamedTuple):
     def n_clusters(self) -> int:
         return int(self.clusters[-1] - self.clusters[0]) + 1
 
-    def cut(self, span: slice) -> "Block":
+    def cut(self, span: slice) -> Block:
         numbers, clusters, weights, values, positions = self
         return Block(numbers[span], clusters[span], weights[span], values, positions[span])
 
-    def read_from(self, values: Any, positions: Array) -> "Block":
+    def read_from(self, values: Any, positions: Array) -> Block:
         return Block(self.numbers, self.clusters, self.weights, values, positions)
 
 
@@ -148,10 +147,10 @@ class Rows(ABC):
         return result
 
     @abstractmethod
-    def map_blocks(self, function: Callable[..., R], *aligned: Any, work: Work) -> Iterable[R]:
+    def map_blocks[R](self, function: Callable[..., R], *aligned: Any, work: Work) -> Iterable[R]:
         """Yield function(block, *matching slices of `aligned`) for each block of rows, in order."""
 
-    def reduce_blocks(
+    def reduce_blocks[R](
         self, function: Callable[..., R], merge: Callable[..., Any], *aligned: Any, work: Work
     ) -> R:
         """Like `map_blocks`, but the results are merged as they come, so few are ever held."""
@@ -177,7 +176,7 @@ class Rows(ABC):
         """How long each job should take."""
         return task_seconds(total_seconds)
 
-    def for_jobs(self) -> "Rows":
+    def for_jobs(self) -> Rows:
         """The same rows, made ready to be read many times and in any order."""
         return self
 

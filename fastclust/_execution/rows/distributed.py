@@ -4,7 +4,7 @@ import copy
 import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from fastclust._execution.rows.base import Job, Rows, Step, Work, is_long_intege
 from fastclust._execution.threads import spans, tracked
 from fastclust._extras import require
 from fastclust._types import Array
-
-R = TypeVar("R")
 
 _MERGED_AT_ONCE = 8
 _JOBS_PER_CALL = 6
@@ -71,7 +69,7 @@ class DaskRows(Rows):
                 beside = [array[start + span.start : start + span.stop] for array in aligned]
                 yield chunk, _Piece(span, self._as_array, self.steps, block_rows, function, beside)
 
-    def map_blocks(self, function: Callable[..., R], *aligned: Any, work: Work) -> Iterable[R]:
+    def map_blocks[R](self, function: Callable[..., R], *aligned: Any, work: Work) -> Iterable[R]:
         most_rows = min(dask.MOST_RESULTS / work.results_per_row, np.diff(self._edges).max())
         pieces = list(self._pieces(function, aligned, work, most_rows))
         tasks = (dask.task(_map_piece, [chunk], piece) for chunk, piece in pieces)
@@ -79,7 +77,7 @@ class DaskRows(Rows):
         results = dask.computed(tasks, most_rows * (work.results_per_row - 1))
         return itertools.chain.from_iterable(tracked(results, len(pieces), "Scoring"))
 
-    def reduce_blocks(
+    def reduce_blocks[R](
         self, function: Callable[..., R], merge: Callable[..., Any], *aligned: Any, work: Work
     ) -> R:
         pieces = self._pieces(function, aligned, work, self.shape[0])
@@ -133,7 +131,7 @@ def _map_piece(chunk: Any, piece: _Piece) -> list[Any]:
     return list(piece.results(chunk))
 
 
-def _reduce_piece(chunk: Any, piece: _Piece, merge: Callable[[R, R], R]) -> R:
+def _reduce_piece[R](chunk: Any, piece: _Piece, merge: Callable[[R, R], R]) -> R:
     return functools.reduce(merge, piece.results(chunk))
 
 

@@ -3,15 +3,13 @@
 import mmap
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from fastclust._execution.rows.base import Job, Rows, Work, is_long_integer, prepared
 from fastclust._execution.threads import ordered_map, spans
 from fastclust._types import Array
-
-R = TypeVar("R")
 
 
 class _IndexedRows(Rows):
@@ -21,7 +19,7 @@ class _IndexedRows(Rows):
     def _read(self, rows: slice | Array) -> Any:
         return prepared(self._stored(rows), self.steps)
 
-    def map_blocks(self, function: Callable[..., R], *aligned: Any, work: Work) -> Iterable[R]:
+    def map_blocks[R](self, function: Callable[..., R], *aligned: Any, work: Work) -> Iterable[R]:
         block_rows = self._block_rows(work)
         if block_rows >= self.shape[0]:
             return [function(self._read(slice(None)), *aligned)]

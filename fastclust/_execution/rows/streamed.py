@@ -1,14 +1,12 @@
 """Rows that can only be read from first to last, such as those of a large file."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from fastclust._execution.rows.base import Job, Rows, Work, prepared
 from fastclust._execution.rows.indexed import ArrayRows
 from fastclust._execution.threads import ordered_map, spans
 from fastclust._types import Array
-
-R = TypeVar("R")
 
 
 class StreamedRows(Rows):
@@ -20,7 +18,7 @@ class StreamedRows(Rows):
         super().__init__(shape, dtype)
         self._read = read
 
-    def map_blocks(self, function: Callable[..., R], *aligned: Any, work: Work) -> Iterable[R]:
+    def map_blocks[R](self, function: Callable[..., R], *aligned: Any, work: Work) -> Iterable[R]:
         block_rows = self._block_rows(work)
 
         def blocks() -> Iterator[tuple[Any, slice]]:

@@ -27,7 +27,7 @@ def core_distances(points: Points, clusters: Clusters, dimension: int) -> Array:
     exponent = dimension * points.power
     found = kernels.density.densities(len(clusters.rows), exponent, points.zero)
 
-    def part(span: slice) -> "kernels.density.Densities":
+    def part(span: slice) -> kernels.density.Densities:
         return found._replace(nearest=found.nearest[span], sums=found.sums[span])
 
     if points.coordinates is None:

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +12,10 @@ from fastclust._execution import costs
 from fastclust._execution.rows import Rows, Work
 from fastclust._inputs.labeling import Labeling
 from fastclust._inputs.values import magnitude, safe_scale
-from fastclust._once import once
 from fastclust._types import Array
 from fastclust._weights import Weights
 
-_Sums: TypeAlias = "kernels.moments.ClusterSums"
+type _Sums = kernels.moments.ClusterSums
 # A block has a sum for each cluster, which takes as long to merge as this many rows to read.
 _ROWS_PER_CLUSTER = 64
 # Up to this many, NumPy is as quick as a kernel and needs no compiling.
@@ -38,7 +37,7 @@ class DenseMoments:
     def means(self) -> Array:
         return self.anchors + self.offsets
 
-    @once
+    @functools.cached_property
     def _centres(self) -> Array:
         """The means, from the first anchor."""
         centres = self.anchors - self.anchors[0]
@@ -85,9 +84,8 @@ def measure_unscaled(rows: Rows, labelings: Sequence[Labeling]) -> list[DenseMom
 
 def _is_in_range(sums: _Sums) -> bool:
     kept = float(sums.scatter[:-1].sum())
-    return (
-        kept > 1e-100 and kept + sums.scatter.item(-1) < 1e200 and abs(sums.anchors).max() < 1e100
-    )
+    is_scatter_in_range = kept > 1e-100 and kept + sums.scatter.item(-1) < 1e200
+    return is_scatter_in_range and float(abs(sums.anchors).max()) < 1e100
 
 
 def _sum_rows(rows: Rows, labelings: Sequence[Labeling], scale: float) -> list[_Sums]:

@@ -1,5 +1,6 @@
 """Cluster moments of sparse rows. The means stay sparse too."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,7 +10,6 @@ from fastclust import _kernels as kernels
 from fastclust._distances.sparse import SparseTargets, conditioned
 from fastclust._execution.rows import Rows
 from fastclust._inputs.labeling import Labeling
-from fastclust._once import once
 from fastclust._types import Array
 
 
@@ -34,7 +34,7 @@ class SparseMoments:
     def _by_cluster(self, values: Array) -> Array:
         return np.bincount(self.labeling.codes + 1, values)[1:]
 
-    @once
+    @functools.cached_property
     def _targets(self) -> SparseTargets:
         return SparseTargets(self._means, squared=True)
 

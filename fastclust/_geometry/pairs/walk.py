@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from fastclust._distances.points import Points
 from fastclust._execution.threads import items_per_task, spans
 from fastclust._inputs.labeling import Labeling
 from fastclust._types import Array
-
-R = TypeVar("R")
 
 # A block of this side stays in the cache between its measuring and its use.
 _SIDE = 480
@@ -27,7 +25,7 @@ class PairBlock(NamedTuple):
         return self.low == self.high
 
 
-def map_pairs(
+def map_pairs[R](
     function: Callable[[Iterator[PairBlock]], R], points: Points, labeling: Labeling
 ) -> Iterable[R]:
     """Call a function on each task's blocks."""

@@ -40,7 +40,7 @@ class RunSize(NamedTuple):
             opening = np.arange(first, last + 1, self.clusters)
             starts = np.union1d(starts, np.searchsorted(clusters, opening))
         edges = [*starts.tolist(), len(clusters)]
-        return list(map(slice, edges, edges[1:]))
+        return list(map(slice, edges[:-1], edges[1:], strict=True))
 
 
 def sorted_block(labeling: Labeling) -> Block:
@@ -125,8 +125,8 @@ def _visit_pairs(
     size: RunSize,
     function: Callable[..., Sums],
     run_jobs: Callable[[Iterable[Job], int], Iterable[Sums]],
-    for_queries: "_RunningTally",
-    for_targets: "_RunningTally",
+    for_queries: _RunningTally,
+    for_targets: _RunningTally,
 ) -> None:
     """In the order of the pairs here, every row meets the other side's runs from first to last."""
     runs = size.cut(targets.clusters)
@@ -173,7 +173,7 @@ class _RunningTally:
         self._first_sums = np.zeros(rows.n_rows if is_part else 0)
         self._unfinished = np.zeros(rows.n_rows)
 
-    def add(self, sums: "Array | _RunningTally", run: slice, rows: slice) -> None:
+    def add(self, sums: Array | _RunningTally, run: slice, rows: slice) -> None:
         if isinstance(sums, _RunningTally):
             self._add_part(sums, run, rows)
             return
@@ -193,7 +193,7 @@ class _RunningTally:
         if len(sums):
             self.tally.add(sums, first, rows)
 
-    def _add_part(self, part: "_RunningTally", run: slice, rows: slice) -> None:
+    def _add_part(self, part: _RunningTally, run: slice, rows: slice) -> None:
         clusters = part._clusters
         last_start = run.start + int(np.searchsorted(clusters, clusters[-1]))
         if clusters[0] != clusters[-1]:

@@ -149,7 +149,7 @@ def floor_seconds(space: Space, labeling: Labeling) -> float:
 
 def by_cluster(
     block: Array, scale: float, codes: Array, weights: Weights
-) -> "kernels.strips.ScaledRows":
+) -> kernels.strips.ScaledRows:
     """The kept rows of a block, sorted by cluster."""
     order = np.argsort(codes, kind="stable")[np.count_nonzero(codes < 0) :]
     return kernels.strips.scaled_rows(block, order, scale, codes[order], weights[order])

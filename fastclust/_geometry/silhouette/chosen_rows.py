@@ -59,7 +59,7 @@ class Pairs:
         self._edges = np.searchsorted(self.clusters, np.arange(n_clusters + 1))
 
     @classmethod
-    def wanted(cls, shapes: Bounds, points: Any, codes: Array) -> "Pairs | None":
+    def wanted(cls, shapes: Bounds, points: Any, codes: Array) -> Pairs | None:
         """Each point with its own cluster and with its rivals, or None if those are too many."""
         asking, clusters = [np.arange(len(codes))], [codes]
         step = max(1, _HELD_DISTANCES // len(shapes.centres))
@@ -72,7 +72,7 @@ class Pairs:
             clusters.append(rivals)
         return cls(np.concatenate(asking), np.concatenate(clusters), len(shapes.centres))
 
-    def sums(self, points: Any, lanes: "kernels.strips.ScaledRows") -> Array:
+    def sums(self, points: Any, lanes: kernels.strips.ScaledRows) -> Array:
         """From each pair's point to the lanes that are in its cluster."""
         edges = self._edges
         lane_edges = np.searchsorted(lanes.clusters, np.arange(len(edges)))

@@ -123,7 +123,7 @@ def _sum_batch(
         lane_sums_at=queries.n_rows + lane_stop - n_members,
     )
 
-    def scaled(block: Block) -> "kernels.strips.ScaledRows":
+    def scaled(block: Block) -> kernels.strips.ScaledRows:
         one_cluster = np.zeros(block.n_rows, np.int32)  # as it is within any one rectangle
         return kernels.strips.scaled_rows(
             block.values, block.positions, scale, one_cluster, block.weights

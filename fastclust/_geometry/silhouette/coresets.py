@@ -107,9 +107,9 @@ class Coresets:
 
 def _runs(clusters: Array) -> dict[int, slice]:
     """Where each of the sorted clusters lies."""
-    found, starts = np.unique(clusters, return_index=True)
-    stops = [*starts[1:].tolist(), len(clusters)]
-    return dict(zip(found.tolist(), map(slice, starts.tolist(), stops), strict=True))
+    found, starts, counts = np.unique(clusters, return_index=True, return_counts=True)
+    runs = map(slice, starts.tolist(), (starts + counts).tolist(), strict=True)
+    return dict(zip(found.tolist(), runs, strict=True))
 
 
 def _survey_block(

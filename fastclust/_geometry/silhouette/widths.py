@@ -23,7 +23,7 @@ class Members:
     def of(cls, labeling: Labeling) -> Self:
         return cls(labeling.codes, labeling.weights, labeling.peers)
 
-    def __getitem__(self, rows: Any) -> "Members":
+    def __getitem__(self, rows: Any) -> Members:
         return Members(self.codes[rows], self.weights[rows], self.peers[rows])
 
 
@@ -76,7 +76,7 @@ class Widths:
     def interval(self, labeling: Labeling) -> tuple[float, float]:
         return interval(self.mean(labeling), self.margins.score)
 
-    def unsorted(self, order: Array, n_rows: int) -> "Widths":
+    def unsorted(self, order: Array, n_rows: int) -> Widths:
         """Put the values for the rows `order` in their places. Other rows get NaN and -1."""
         if not self.runs:
             return self
@@ -127,7 +127,7 @@ class Tally:
         self.neighbors[rows[wins & (means < before)]] = len(self.sizes)
         np.minimum.at(self.neighbors, rows[wins], clusters[wins].astype(np.int32))
 
-    def add_tally(self, later: "Tally", rows: slice) -> None:
+    def add_tally(self, later: Tally, rows: slice) -> None:
         """Take in what some rows found among later clusters."""
         self.own[rows] += later.own
         np.copyto(self.neighbors[rows], later.neighbors, where=later.nearest < self.nearest[rows])

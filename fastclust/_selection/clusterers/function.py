@@ -11,7 +11,7 @@ from fastclust._selection.clusterers.base import Fit, Settings
 from fastclust._selection.observations import Observations
 
 
-def adapt(estimator: Any, _settings: Settings) -> "Function | None":
+def adapt(estimator: Any, _settings: Settings) -> Function | None:
     if not callable(estimator) or isinstance(estimator, type):
         return None
     return Function(lambda X, k: Fit(estimator(X, k)))

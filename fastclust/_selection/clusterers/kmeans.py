@@ -20,7 +20,7 @@ TOLERANCE = 1e-4
 _RESOLUTION = 1e-8
 
 
-def adapt(estimator: Any, settings: Settings) -> "KMeans | None":
+def adapt(estimator: Any, settings: Settings) -> KMeans | None:
     return KMeans(int(settings.n_init or N_INIT), settings.seed) if estimator is None else None
 
 

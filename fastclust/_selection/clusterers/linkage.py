@@ -10,7 +10,7 @@ from fastclust._selection.observations import Observations
 from fastclust._types import Array
 
 
-def adapt(estimator: Any, _settings: Settings) -> "Linkage | None":
+def adapt(estimator: Any, _settings: Settings) -> Linkage | None:
     if not isinstance(estimator, np.ndarray):
         return None
     from scipy.cluster import hierarchy

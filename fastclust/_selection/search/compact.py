@@ -1,7 +1,6 @@
 """k-means for any k. Ward's merging of many small cells gives each k a start near its best."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from fastclust._selection.clusterers.kmeans import TOLERANCE
 from fastclust._selection.search.sample import Sample
 from fastclust._types import Array
 
-Solution: TypeAlias = "kernels.kmeans.Solution"
+type Solution = kernels.kmeans.Solution
 
 # The cells that a k is merged from: the fewest of these that are plenty for it.
 _CELLS = (128, 512, 1500)
@@ -60,7 +59,7 @@ class KMeansPath:
         wanted = next((size for size in _CELLS if size >= _CELLS_PER_CLUSTER * k), _CELLS[-1])
         return max(1, min(wanted, len(self._points) // 2))
 
-    def _merge(self, n_cells: int, stop: Array) -> "_Ward":
+    def _merge(self, n_cells: int, stop: Array) -> _Ward:
         draws = np.random.default_rng([self._seed, 3]).random((1, n_cells, 2))
         cells = kernels.kmeans.fit(self._packed, draws, self._tolerance, stop, None, 3)
         return _Ward(cells.centres, np.bincount(cells.labels, minlength=n_cells))

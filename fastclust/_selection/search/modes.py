@@ -101,7 +101,7 @@ class _Edges(NamedTuple):
     seconds: Array
     log_lengths: Array
 
-    def only(self, index: Array) -> "_Edges":
+    def only(self, index: Array) -> _Edges:
         return _Edges(*(array[index] for array in self))
 
 
@@ -146,7 +146,7 @@ def _levels(logs: Array, m: int) -> tuple[Array, Array]:
     return levels, rise / (log_ranks[outer].mean() - log_ranks[inner].mean())
 
 
-def _tree(neighbors: Neighbors, logs: Array, links: _Edges, m: int) -> "kernels.modes.Tree":
+def _tree(neighbors: Neighbors, logs: Array, links: _Edges, m: int) -> kernels.modes.Tree:
     """The minimum spanning tree under mutual reach."""
     levels, slopes = _levels(logs, m)
     edges = _joined(_edges(neighbors, logs, 6, m * 3 // 4, 10), links)

@@ -5,13 +5,13 @@ counts, wherever the centres lie (Prekopa, 1973). Counting the two clusters' own
 their cells narrow towards the border.
 """
 
+import functools
 import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from fastclust import _kernels as kernels
-from fastclust._once import once
 from fastclust._selection.search.compact import Solution
 from fastclust._types import Array
 
@@ -77,7 +77,7 @@ class Tubes:
             middles = (np.arange(counts.shape[1]) + width / 2) * 2 / _BINS - 0.5
             yield width, counts, np.flatnonzero(abs(middles - 0.5) < 0.35)
 
-    @once
+    @functools.cached_property
     def valleys(self) -> Array:
         """For each pair, by how many standard errors its best valley lies under the lower peak."""
         found = np.zeros(len(self.pairs))

@@ -90,7 +90,7 @@ class _Forest:
         points = self._scaled(self._values.take(kept, axis=0))
         return kept[kernels.tree.tree_of(points, int(_task_rows(self._labeling))).order]
 
-    def _tree(self, rows: Array) -> "kernels.tree.Cluster":
+    def _tree(self, rows: Array) -> kernels.tree.Cluster:
         points = self._scaled(self._values.take(rows, axis=0))
         weights = self._labeling.weights[rows].as_array(len(rows))
         return kernels.tree.cluster_of(points, weights, self._exact)
@@ -120,7 +120,7 @@ class _Forest:
         return asking[remains], clusters[remains]
 
     def _sums(
-        self, points: Array, asking: Array, clusters: Array, effort: "kernels.tree.Effort"
+        self, points: Array, asking: Array, clusters: Array, effort: kernels.tree.Effort
     ) -> Array:
         """From each points[asking] to the cluster beside it."""
         order = np.argsort(clusters.astype(self._labeling.codes.dtype), kind="stable")

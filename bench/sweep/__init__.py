@@ -4,6 +4,9 @@ from bench.sweep import commands, scores, tools
 
 # What holds a case under 2x, by the first pattern found in its name. The shares are by cProfile.
 LIMITS = {
+    r"^fastclust score: 1,000,000 x 8 csv": (
+        "Start-up takes half of the command, and Arrow's parsing and casting 60% of the rest"
+    ),
     r"^fastclust ": (
         "Imports take over 90% of a command on a small file. On a wide one they take 40%, "
         "and reading it 30%"
@@ -21,7 +24,7 @@ LIMITS = {
     ),
     r"^select_k: 1,000 x 1,": "Unlike the loop, it also searches by density and measures the gap",
     r"text objects$": "Listing and hashing Python's strings takes 90% of the call",
-    r": 1,000 (rows|x 1,)": "The fixed cost of a Python call, or of its result",
+    r": 1,000 (rows|x 1, )": "The fixed cost of a Python call, or of its result",
 }
 _MAKERS = (
     scores.silhouettes,
